@@ -1,0 +1,5 @@
+/** Starts a private PostgreSQL on this machine. */
+@NullMarked
+package dev.starwright.local;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package dev.starwright.testing;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
+
+/** What a test needs from outside the project. Without it the test is skipped, or fails in CI. */
+public final class Needs {
+  private Needs() {}
+
+  /** A file or folder under {@code shared}, which lies beside the checkout. */
+  public static Path shared(String path) {
+    return Stream.iterate(Path.of("").toAbsolutePath(), Objects::nonNull, Path::getParent)
+        .map(folder -> folder.resolve("shared").resolve(path))
+        .filter(Files::exists)
+        .findFirst()
+        .orElseThrow(() -> missing("../shared/" + path));
+  }
+
+  /** A program on the PATH. */
+  public static Path program(String name) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getenv().getOrDefault("PATH", ""))
+        .map(folder -> Path.of(folder, name).toAbsolutePath())
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst()
+        .orElseThrow(() -> missing("the program " + name));
+  }
+
+  private static RuntimeException missing(String what) {
+    String reason = "This test needs " + what + ", which is not on this machine.";
+    return "true".equals(System.getenv("CI"))
+        ? new IllegalStateException(reason)
+        : new TestAbortedException(reason);
+  }
+}

@@ -12,6 +12,14 @@ import java.util.stream.Stream;
 public final class Folders {
   private Folders() {}
 
+  /** Where this user's cached files go. It may not exist yet. */
+  public static Path userCache() {
+    Path chosen = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+    Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+    return (chosen.isAbsolute() ? chosen : home.toAbsolutePath().resolve(".cache"))
+        .resolve("starwright");
+  }
+
   /** Creates the folder, if it is missing, so that only its owner can enter it. */
   public static Path createPrivate(Path folder) throws IOException {
     Path parent = folder.toAbsolutePath().getParent();

@@ -61,16 +61,33 @@ record Installation(Path bin, int major) {
   private static Optional<Installation> find(IntPredicate wanted) throws IOException {
     List<Installation> found = new ArrayList<>();
     for (Path bin : candidates()) {
-      if (Files.isExecutable(bin.resolve("initdb")) && Files.isExecutable(bin.resolve("pg_ctl"))) {
-        in(bin).ifPresent(found::add);
-      }
+      in(bin).ifPresent(found::add);
     }
-    return found.stream()
-        .filter(installation -> wanted.test(installation.major))
-        .max(Comparator.comparingInt(Installation::major));
+    Optional<Installation> installed =
+        found.stream()
+            .filter(installation -> wanted.test(installation.major))
+            .max(Comparator.comparingInt(Installation::major));
+    return installed.isEmpty() && wanted.test(BundledPostgres.MAJOR)
+        ? BundledPostgres.unpack()
+        : installed;
   }
 
   private static List<Path> candidates() throws IOException {
+    String chosen = System.getenv().getOrDefault("STARWRIGHT_POSTGRES", "");
+    if (chosen.equals("bundled")) {
+      return List.of();
+    }
+    if (!chosen.isEmpty()) {
+      Path bin = Path.of(chosen).toAbsolutePath();
+      if (in(bin).isEmpty()) {
+        throw new LocalPostgresException(
+            "STARWRIGHT_POSTGRES names "
+                + bin
+                + ", which lacks initdb, pg_ctl or postgres."
+                + " Set it to the folder of these programs, or unset it.");
+      }
+      return List.of(bin);
+    }
     List<Path> bins = new ArrayList<>();
     for (String parent : VERSION_FOLDERS) {
       if (Files.isReadable(Path.of(parent))) {
@@ -87,10 +104,12 @@ record Installation(Path bin, int major) {
     return bins;
   }
 
-  /** Empty for a client-only package, which has no {@code postgres}. */
+  /** Empty unless the folder has a whole server, which a client-only package lacks. */
   private static Optional<Installation> in(Path bin) throws IOException {
     Path postgres = bin.resolve("postgres");
-    if (!Files.isExecutable(postgres)) {
+    if (!Stream.of("postgres", "initdb", "pg_ctl")
+        .map(bin::resolve)
+        .allMatch(Files::isExecutable)) {
       return Optional.empty();
     }
     Process process = new ProcessBuilder(postgres.toString(), "--version").start();

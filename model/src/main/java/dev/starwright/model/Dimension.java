@@ -1,0 +1,67 @@
+package dev.starwright.model;
+
+import dev.starwright.model.Clauses.Word;
+import dev.starwright.model.internal.Attribute.Use;
+import java.util.List;
+
+/** The members that facts refer to, such as customers, with the history of their attributes. */
+public final class Dimension extends StarTable {
+  record Attributes(Use use, List<Column<?>> columns) {}
+
+  static final Word<List<Column<?>>> NATURAL_KEY = new Word<>("naturalKey");
+  static final Word<Attributes> ATTRIBUTES = new Word<>("type1 or type2");
+
+  final String role;
+
+  Dimension(String name) {
+    this(name, name, Clauses.NONE);
+  }
+
+  private Dimension(String name, String role, Clauses clauses) {
+    super(name, clauses);
+    this.role = role;
+  }
+
+  public Dimension from(Rows rows) {
+    return with(FROM, rows);
+  }
+
+  /** The columns that identify a member in the source. */
+  public Dimension naturalKey(Column<?>... columns) {
+    return with(NATURAL_KEY, List.of(columns));
+  }
+
+  /** Attributes that are overwritten: every version shows the newest value. */
+  public Dimension type1(Column<?>... columns) {
+    return with(ATTRIBUTES, new Attributes(Use.TYPE1, List.of(columns)));
+  }
+
+  /** Attributes with history: a change opens a version. */
+  public Dimension type2(Column<?>... columns) {
+    return with(ATTRIBUTES, new Attributes(Use.TYPE2, List.of(columns)));
+  }
+
+  /** This dimension in a role: a fact that references it gets the column {@code <role>_key}. */
+  public Dimension as(String role) {
+    return new Dimension(name(), role, clauses);
+  }
+
+  /** One more B-tree index, on these columns of the warehouse table. */
+  public Dimension index(String... columns) {
+    return with(INDEX, List.of(columns));
+  }
+
+  /** The table's comment in the warehouse, which BI tools show. */
+  public Dimension describedAs(String description) {
+    return with(Clauses.DESCRIBED_AS, description);
+  }
+
+  /** Its former declared name, so that the next migration renames it and keeps its data. */
+  public Dimension renamedFrom(String formerName) {
+    return with(Clauses.RENAMED_FROM, formerName);
+  }
+
+  private <A> Dimension with(Word<A> word, A argument) {
+    return new Dimension(name(), role, clauses.with(word, argument));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.starwright.model;
+
+import dev.starwright.model.internal.ValueType;
+import dev.starwright.model.internal.ValueType.Kind;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.UUID;
+
+/** The words that a declaration starts with. Everything that they return is immutable. */
+public final class Dsl {
+  private Dsl() {}
+
+  /** The star of the given facts and dimensions, and of every dimension that they reference. */
+  public static Star starOf(StarTable... tables) {
+    return new Star(List.of(tables));
+  }
+
+  /** A source database. Its URL is a setting, given under this name. */
+  public static Database database(String name) {
+    return new Database(name);
+  }
+
+  /** The table {@code dim_<name>}, with the surrogate key {@code <name>_key}. */
+  public static Dimension dimension(String name) {
+    return new Dimension(name);
+  }
+
+  /** The table {@code fact_<name>}. */
+  public static Fact fact(String name) {
+    return new Fact(name);
+  }
+
+  /** The table {@code dim_date}, which grows to cover the dates that facts refer to. */
+  public static DateDimension calendar() {
+    return new DateDimension("date");
+  }
+
+  public static Column<String> text(String name) {
+    return new Column<>(name, ValueType.of(Kind.TEXT));
+  }
+
+  public static Column<Integer> integer(String name) {
+    return new Column<>(name, ValueType.of(Kind.INTEGER));
+  }
+
+  public static Column<Long> bigint(String name) {
+    return new Column<>(name, ValueType.of(Kind.BIGINT));
+  }
+
+  /** An exact number of {@code precision} digits, {@code scale} of them after the point. */
+  public static Column<BigDecimal> decimal(String name, int precision, int scale) {
+    return new Column<>(name, new ValueType(Kind.DECIMAL, precision, scale));
+  }
+
+  public static Column<Double> doublePrecision(String name) {
+    return new Column<>(name, ValueType.of(Kind.DOUBLE));
+  }
+
+  public static Column<Boolean> bool(String name) {
+    return new Column<>(name, ValueType.of(Kind.BOOLEAN));
+  }
+
+  public static Column<UUID> uuid(String name) {
+    return new Column<>(name, ValueType.of(Kind.UUID));
+  }
+
+  public static Column<LocalDate> localDate(String name) {
+    return new Column<>(name, ValueType.of(Kind.DATE));
+  }
+
+  /** A point in time, to the microsecond. */
+  public static Column<Instant> instant(String name) {
+    return new Column<>(name, ValueType.of(Kind.INSTANT));
+  }
+
+  /** A JSON document, stored as {@code jsonb}. */
+  public static Column<String> json(String name) {
+    return new Column<>(name, ValueType.of(Kind.JSON));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.starwright.model;
+
+import dev.starwright.model.Clauses.Word;
+import dev.starwright.model.internal.Attribute.Use;
+import java.time.Instant;
+import java.util.List;
+
+/** Things that happened, such as sales: one row for each grain key. */
+public final class Fact extends StarTable {
+  record Values(Use use, List<Column<?>> columns) {}
+
+  sealed interface Link {}
+
+  record ToDimension(Dimension dimension, List<String> sourceColumns) implements Link {}
+
+  record ToCalendar(DateDimension calendar, Column<?> column) implements Link {}
+
+  static final Word<List<Column<?>>> GRAIN = new Word<>("grain");
+  static final Word<Column<?>> OCCURRED_AT = new Word<>("occurredAt");
+  static final Word<Link> REFERENCES = new Word<>("references");
+  static final Word<Values> VALUES = new Word<>("measures or attributes");
+  static final Word<OnDelete> ON_DELETE = new Word<>("onDelete");
+
+  Fact(String name) {
+    this(name, Clauses.NONE);
+  }
+
+  private Fact(String name, Clauses clauses) {
+    super(name, clauses);
+  }
+
+  public Fact from(Rows rows) {
+    return with(FROM, rows);
+  }
+
+  /** The columns that identify one fact. */
+  public Fact grain(Column<?>... columns) {
+    return with(GRAIN, List.of(columns));
+  }
+
+  /** When the fact happened, which picks the version of each member that it references. */
+  public Fact occurredAt(Column<Instant> column) {
+    return with(OCCURRED_AT, column);
+  }
+
+  /** A reference, through the source columns that hold the member's natural key, in its order. */
+  public Fact references(Dimension dimension, String... sourceColumns) {
+    return with(REFERENCES, new ToDimension(dimension, List.of(sourceColumns)));
+  }
+
+  /**
+   * A reference to the day of an instant or date column. The column itself is stored only if it is
+   * also declared, as by {@link #occurredAt} or {@link #attributes}.
+   */
+  public Fact references(DateDimension calendar, Column<?> column) {
+    return with(REFERENCES, new ToCalendar(calendar, column));
+  }
+
+  /** Numbers to add up. */
+  public Fact measures(Column<?>... columns) {
+    return with(VALUES, new Values(Use.MEASURE, List.of(columns)));
+  }
+
+  /** Other values to keep on the fact, such as an order number or a status. */
+  public Fact attributes(Column<?>... columns) {
+    return with(VALUES, new Values(Use.PLAIN, List.of(columns)));
+  }
+
+  public Fact onDelete(OnDelete meaning) {
+    return with(ON_DELETE, meaning);
+  }
+
+  /** One more B-tree index, on these columns of the warehouse table. */
+  public Fact index(String... columns) {
+    return with(INDEX, List.of(columns));
+  }
+
+  /** The table's comment in the warehouse, which BI tools show. */
+  public Fact describedAs(String description) {
+    return with(Clauses.DESCRIBED_AS, description);
+  }
+
+  /** Its former declared name, so that the next migration renames it and keeps its data. */
+  public Fact renamedFrom(String formerName) {
+    return with(Clauses.RENAMED_FROM, formerName);
+  }
+
+  private <A> Fact with(Word<A> word, A argument) {
+    return new Fact(name(), clauses.with(word, argument));
+  }
+}

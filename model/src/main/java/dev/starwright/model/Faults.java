@@ -1,0 +1,73 @@
+package dev.starwright.model;
+
+import dev.starwright.model.Clauses.Word;
+import dev.starwright.model.internal.Names;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a model's faults, each under the place where it was found, to report them together. */
+final class Faults {
+  private final Set<String> found;
+  private final String place;
+
+  Faults() {
+    this(new LinkedHashSet<>(), "star");
+  }
+
+  private Faults(Set<String> found, String place) {
+    this.found = found;
+    this.place = place;
+  }
+
+  Faults in(String otherPlace) {
+    return new Faults(found, otherPlace);
+  }
+
+  Faults within(String part) {
+    return in(place + ", " + part);
+  }
+
+  void add(String fault) {
+    found.add(place + ": " + fault);
+  }
+
+  /** The argument of a word that may be used once. */
+  <T> @Nullable T optional(Clauses clauses, Word<T> word) {
+    List<T> arguments = clauses.all(word);
+    if (arguments.size() > 1) {
+      add(word.name + " is called " + arguments.size() + " times. Keep one.");
+    }
+    return arguments.isEmpty() ? null : arguments.get(0);
+  }
+
+  <T> T optional(Clauses clauses, Word<T> word, T fallback) {
+    T argument = optional(clauses, word);
+    return argument == null ? fallback : argument;
+  }
+
+  /** The argument of a word that must be used once, or the stand-in, to carry on checking. */
+  <T> T required(Clauses clauses, Word<T> word, T standIn, String advice) {
+    if (clauses.all(word).isEmpty()) {
+      add(word.name + " is missing. " + advice);
+    }
+    return optional(clauses, word, standIn);
+  }
+
+  /** Checks a name that PostgreSQL will be given, and would silently cut. */
+  void checkName(String name) {
+    if (name.isBlank() || name.chars().anyMatch(Character::isISOControl)) {
+      add("a name is empty or holds a control character. Give it a printable one.");
+    } else if (!Names.fits(name)) {
+      add("the name " + name + " is longer than PostgreSQL's 63 bytes. Shorten it.");
+    }
+  }
+
+  void throwIfAny() {
+    if (!found.isEmpty()) {
+      String count = found.size() == 1 ? "a fault" : found.size() + " faults";
+      throw new ModelException("The model has " + count + ":\n- " + String.join("\n- ", found));
+    }
+  }
+}

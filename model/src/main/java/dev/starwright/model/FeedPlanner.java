@@ -1,0 +1,109 @@
+package dev.starwright.model;
+
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.Capture;
+import dev.starwright.model.internal.Capture.Mode;
+import dev.starwright.model.internal.Feed;
+import dev.starwright.model.internal.Retention;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Validates where a star's tables get their rows, and how they find changes. */
+final class FeedPlanner {
+  private static final Duration DEFAULT_OVERLAP = Duration.ofMinutes(5);
+  private static final Pattern SOURCE_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]*");
+  private static final Pattern TRAILING_SEMICOLONS = Pattern.compile("[;\\s]+$");
+
+  private final Map<String, ZoneId> zones = new HashMap<>();
+
+  Feed plan(DatabaseRows rows, List<Attribute> columns, Faults here) {
+    rows.table.forEach(here::checkName);
+    String query = rows.query == null ? null : statement(rows.query, "query", here);
+    List<String> conditions =
+        rows.clauses.all(DatabaseRows.WHERE).stream()
+            .map(condition -> statement(condition, "where", here))
+            .toList();
+    return new Feed(
+        rows.database.name,
+        zone(rows.database, here.in("database " + rows.database.name)),
+        rows.table,
+        query,
+        conditions,
+        capture(rows, here),
+        retention(rows, columns, here));
+  }
+
+  private ZoneId zone(Database database, Faults here) {
+    if (!SOURCE_NAME.matcher(database.name).matches()) {
+      here.add("its name is that of a setting. Use a letter, then letters, digits, _ and -.");
+    }
+    ZoneId zone = here.optional(database.clauses, Database.ZONE, ZoneOffset.UTC).normalized();
+    if (!zones.computeIfAbsent(database.name, name -> zone).equals(zone)) {
+      here.add("it is declared with two zones. Share one declaration.");
+    }
+    return zone;
+  }
+
+  private static String statement(String sql, String word, Faults here) {
+    if (sql.isBlank()) {
+      here.add(word + " is given no SQL. Write it, or leave the call out.");
+    }
+    return TRAILING_SEMICOLONS.matcher(sql.strip()).replaceFirst("");
+  }
+
+  private static Capture capture(DatabaseRows rows, Faults here) {
+    DatabaseRows.Mode chosen =
+        here.optional(
+            rows.clauses, DatabaseRows.MODE, new DatabaseRows.Mode(Mode.SNAPSHOT, List.of()));
+    Mode mode = chosen.mode();
+    chosen.stamps().forEach(here::checkName);
+    if (mode == Mode.WATERMARK && chosen.stamps().isEmpty()) {
+      here.add("changedSince names no column. Name the one that the application stamps.");
+    }
+    if (rows.query != null && (mode == Mode.XMIN || mode == Mode.WAL)) {
+      here.add(
+          "a query has no transaction ids or log to read. Use changedSince, or no mode at all.");
+    }
+    boolean stampsOnly = here.optional(rows.clauses, DatabaseRows.STAMPS_ONLY, false);
+    Duration overlap = here.optional(rows.clauses, DatabaseRows.OVERLAP);
+    if (mode != Mode.WATERMARK && (stampsOnly || overlap != null)) {
+      here.add("stampsOnly and overlap need changedSince. Add it, or leave them out.");
+    }
+    if (overlap != null && overlap.isNegative()) {
+      here.add("its overlap is negative. Give zero or more.");
+    }
+    return new Capture(
+        mode, chosen.stamps(), overlap == null ? DEFAULT_OVERLAP : overlap, stampsOnly);
+  }
+
+  private static @Nullable Retention retention(
+      DatabaseRows rows, List<Attribute> columns, Faults here) {
+    DatabaseRows.Retains retains = here.optional(rows.clauses, DatabaseRows.RETAINS);
+    if (retains == null) {
+      return null;
+    }
+    boolean positive =
+        retains.period() instanceof Duration duration
+            ? duration.compareTo(Duration.ZERO) > 0
+            : retains.period() instanceof Period period && !period.isNegative() && !period.isZero();
+    if (!positive) {
+      here.add("retains needs a positive Period or Duration, as in Period.ofDays(90).");
+    }
+    for (Attribute column : columns) {
+      if (column.input().column().equals(retains.column()) && column.type().isTemporal()) {
+        return new Retention(column, retains.period());
+      }
+    }
+    here.add(
+        "retains names the source column %s, which the table does not store. Declare it as an instant or a localDate."
+            .formatted(retains.column()));
+    return null;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.starwright.model;
+
+import dev.starwright.model.Clauses.Word;
+import dev.starwright.model.internal.Plan;
+import java.time.ZoneId;
+import java.util.List;
+
+/** All the tables of one warehouse. */
+public final class Star {
+  static final Word<ZoneId> ZONE = new Word<>("zone");
+  static final Word<String> SCHEMA = new Word<>("schema");
+
+  final List<StarTable> tables;
+  final Clauses clauses;
+
+  Star(List<StarTable> tables) {
+    this(tables, Clauses.NONE);
+  }
+
+  private Star(List<StarTable> tables, Clauses clauses) {
+    this.tables = tables;
+    this.clauses = clauses;
+  }
+
+  /** The zone in which the calendar's days begin. The default is UTC. */
+  public Star zone(ZoneId zone) {
+    return new Star(tables, clauses.with(ZONE, zone));
+  }
+
+  /** The schema that holds the tables. The default is {@code public}. */
+  public Star schema(String schema) {
+    return new Star(tables, clauses.with(SCHEMA, schema));
+  }
+
+  /**
+   * Validates the star. The result is for Starwright's own modules, and may change in any release.
+   *
+   * @throws ModelException with every fault
+   */
+  public Plan plan() {
+    return Planner.plan(this);
+  }
+}

@@ -1,0 +1,4 @@
+package dev.starwright.model.internal;
+
+/** A source column, read as a declared type. */
+public record Input(String column, ValueType type) {}

@@ -1,0 +1,143 @@
+package dev.starwright.model.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.internal.Layout.IndexKind;
+import dev.starwright.model.internal.Layout.Purpose;
+import dev.starwright.model.internal.Layout.Relation;
+import dev.starwright.model.internal.Layout.Slot;
+import dev.starwright.model.internal.Layout.TableIndex;
+import dev.starwright.model.internal.Layout.TableKind;
+import dev.starwright.model.internal.ValueType.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Decides the columns, indexes and comments of each kind of table. */
+final class LayoutRules {
+  private static final ValueType SURROGATE = ValueType.of(Kind.BIGINT);
+
+  private LayoutRules() {}
+
+  static Layout layout(Plan plan) {
+    List<Relation> tables = new ArrayList<>();
+    if (plan.hasCalendar()) {
+      tables.add(calendar());
+    }
+    plan.dimensions().forEach(dimension -> tables.add(dimension(dimension)));
+    plan.facts().forEach(fact -> tables.add(fact(fact)));
+    return new Layout(plan.schema(), List.copyOf(tables));
+  }
+
+  private static Relation calendar() {
+    List<Slot> columns = new ArrayList<>();
+    for (CalendarColumn column : CalendarColumn.values()) {
+      boolean key = column == CalendarColumn.DATE_KEY;
+      Purpose purpose = key ? Purpose.SURROGATE_KEY : Purpose.MANAGED;
+      columns.add(new Slot(column.column(), column.type(), !key, purpose, column.comment()));
+    }
+    List<TableIndex> indexes = new ArrayList<>();
+    index(indexes, Names.CALENDAR, IndexKind.PRIMARY_KEY, List.of(Names.DATE_KEY));
+    index(indexes, Names.CALENDAR, IndexKind.UNIQUE, List.of(CalendarColumn.DATE.column()));
+    String comment = "The calendar: one row for each day of the years that facts refer to.";
+    return new Relation(Names.CALENDAR, TableKind.CALENDAR, comment, columns, indexes, null);
+  }
+
+  private static Relation dimension(DimensionPlan plan) {
+    List<Slot> columns = new ArrayList<>();
+    String keyComment = "The surrogate key; -1 is the unknown member.";
+    columns.add(new Slot(plan.surrogateKey(), SURROGATE, false, Purpose.SURROGATE_KEY, keyComment));
+    plan.columns().forEach(column -> columns.add(declared(column, true, plan)));
+    List<String> lookup = new ArrayList<>(Attribute.names(plan.key()));
+    if (plan.isVersioned()) {
+      columns.add(managed(Names.EFFECTIVE_START, Kind.INSTANT, "When this version became true."));
+      columns.add(
+          managed(
+              Names.EFFECTIVE_END,
+              Kind.INSTANT,
+              "When it stopped being true, exclusive; 9999-12-31 while it is open."));
+      columns.add(managed(Names.LATEST_VERSION, Kind.BOOLEAN, "True on a member's last version."));
+      lookup.add(Names.EFFECTIVE_END);
+    }
+    columns.add(
+        managed(Names.INFERRED, Kind.BOOLEAN, "True while only a fact has named this member."));
+    columns.add(deletedAt());
+
+    String table = plan.table();
+    List<TableIndex> indexes = new ArrayList<>();
+    index(indexes, table, IndexKind.PRIMARY_KEY, List.of(plan.surrogateKey()));
+    index(indexes, table, IndexKind.DEFERRABLE_UNIQUE, lookup);
+    plan.declared().indexes().forEach(extra -> index(indexes, table, IndexKind.PLAIN, extra));
+    String rows = plan.isVersioned() ? "each version of a member." : "each member.";
+    String comment = comment(plan, rows);
+    return new Relation(table, TableKind.DIMENSION, comment, columns, indexes, table + "_current");
+  }
+
+  private static Relation fact(FactPlan plan) {
+    List<Slot> keys = new ArrayList<>();
+    List<Slot> values = new ArrayList<>();
+    for (Attribute column : plan.columns()) {
+      boolean leads = column.use() == Attribute.Use.KEY || column.name().equals(plan.occurredAt());
+      (leads ? keys : values).add(declared(column, !leads, plan));
+    }
+    String table = plan.table();
+    List<String> grain = Attribute.names(plan.key());
+    List<TableIndex> indexes = new ArrayList<>();
+    index(indexes, table, IndexKind.UNIQUE, grain);
+    List<Slot> columns = new ArrayList<>(keys);
+    for (Reference reference : plan.references()) {
+      ValueType type =
+          reference instanceof Reference.ToDate ? CalendarColumn.DATE_KEY.type() : SURROGATE;
+      String comment = "Joins " + reference.target() + " on " + reference.targetKey() + ".";
+      columns.add(new Slot(reference.column(), type, false, Purpose.REFERENCE, comment));
+      index(indexes, table, IndexKind.PLAIN, List.of(reference.column()));
+    }
+    columns.addAll(values);
+    if (plan.onDelete() == OnDelete.MARK) {
+      columns.add(deletedAt());
+    }
+    plan.declared().indexes().forEach(extra -> index(indexes, table, IndexKind.PLAIN, extra));
+    String comment = comment(plan, "each " + String.join(" and ", grain) + ".");
+    return new Relation(table, TableKind.FACT, comment, columns, indexes, null);
+  }
+
+  private static String comment(TablePlan plan, String rows) {
+    return requireNonNullElse(
+        plan.declared().description(),
+        "The " + plan.label() + ", from " + plan.feed().place() + ": one row for " + rows);
+  }
+
+  private static Slot declared(Attribute column, boolean nullable, TablePlan table) {
+    String meaning =
+        switch (column.use()) {
+          case KEY -> table instanceof FactPlan ? "The grain" : "The natural key";
+          case TYPE1 -> "Type 1 (every version shows the newest value)";
+          case TYPE2 -> "Type 2 (a change opens a version)";
+          case MEASURE -> "A measure";
+          case PLAIN -> "An attribute";
+        };
+    String comment =
+        requireNonNullElse(
+            column.description(),
+            meaning + ", from " + column.input().column() + " in " + table.feed().place() + ".");
+    Purpose purpose = Purpose.valueOf(column.use().name());
+    return new Slot(column.name(), column.type(), nullable, purpose, comment);
+  }
+
+  private static Slot managed(String name, Kind kind, String comment) {
+    return new Slot(name, ValueType.of(kind), false, Purpose.MANAGED, comment);
+  }
+
+  private static Slot deletedAt() {
+    String comment = "When the source's row was found deleted; NULL if it was not.";
+    return new Slot(Names.DELETED_AT, ValueType.of(Kind.INSTANT), true, Purpose.MANAGED, comment);
+  }
+
+  /** Adds an index, unless the table has one on the same columns. */
+  private static void index(
+      List<TableIndex> indexes, String table, IndexKind kind, List<String> columns) {
+    if (indexes.stream().noneMatch(index -> index.columns().equals(columns))) {
+      indexes.add(new TableIndex(Names.generated(table, columns), kind, List.copyOf(columns)));
+    }
+  }
+}

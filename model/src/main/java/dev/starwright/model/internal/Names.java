@@ -1,0 +1,55 @@
+package dev.starwright.model.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.zip.CRC32;
+
+/** The names and fixed values that Starwright gives to what it creates. */
+public final class Names {
+  public static final String BOOKKEEPING = "starwright";
+  public static final String CALENDAR = "dim_date";
+  public static final String DATE_KEY = "date_key";
+  public static final String EFFECTIVE_START = "effective_start";
+  public static final String EFFECTIVE_END = "effective_end";
+  public static final String LATEST_VERSION = "latest_version";
+  public static final String DELETED_AT = "deleted_at";
+  public static final String INFERRED = "inferred";
+
+  /** The surrogate key of the unknown member. */
+  public static final int UNKNOWN = -1;
+
+  /** Where an open version ends. */
+  public static final String END_OF_TIME = "9999-12-31T00:00:00Z";
+
+  /** The advisory lock that loads and migrations hold: "starwrit" in ASCII. */
+  public static final long LOCK = 0x7374617277726974L;
+
+  private static final int MAX_BYTES = 63;
+
+  private Names() {}
+
+  public static String keyOf(String role) {
+    return role + "_key";
+  }
+
+  public static boolean fits(String name) {
+    return name.getBytes(UTF_8).length <= MAX_BYTES;
+  }
+
+  /**
+   * A name for an index or a sequence. It ends in a checksum of its parts, which keeps it distinct
+   * when it is cut to fit, when other parts join to the same text, and from names given by hand.
+   */
+  public static String generated(String table, List<String> parts) {
+    CRC32 checksum = new CRC32();
+    checksum.update((table + "\0" + String.join("\0", parts)).getBytes(UTF_8));
+    String suffix = "_" + HexFormat.of().toHexDigits((int) checksum.getValue());
+    String stem = table + "_" + String.join("_", parts);
+    while (!fits(stem + suffix)) {
+      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+    }
+    return stem + suffix;
+  }
+}

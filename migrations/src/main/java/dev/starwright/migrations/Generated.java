@@ -1,0 +1,17 @@
+package dev.starwright.migrations;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What was written.
+ *
+ * @param files the migration, then the model's snapshot; empty if they were up to date
+ * @param changes what the migration does, in sentences
+ */
+public record Generated(List<Path> files, List<String> changes) {
+  public Generated {
+    files = List.copyOf(files);
+    changes = List.copyOf(changes);
+  }
+}

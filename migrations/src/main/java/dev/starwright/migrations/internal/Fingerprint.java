@@ -1,0 +1,74 @@
+package dev.starwright.migrations.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.starwright.model.internal.Layout.TableIndex;
+import dev.starwright.model.internal.Plan;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SHA-256 of a model's snapshot, whatever the order of its tables, columns and indexes. Every
+ * load computes it, so it is written out by hand and loads no library.
+ */
+public final class Fingerprint {
+  private Fingerprint() {}
+
+  public static String of(Plan plan) {
+    return of(Snapshot.of(plan));
+  }
+
+  static String of(Snapshot snapshot) {
+    Set<String> entries = new TreeSet<>();
+    entries.add(entry("schema", snapshot.schema()));
+    for (StoredTable table : snapshot.tables()) {
+      String name = table.name();
+      entries.add(entry("table", name, table.kind().name(), table.comment(), table.view()));
+      for (Map.Entry<String, String> setting : table.reading().entrySet()) {
+        entries.add(entry("reading", name, setting.getKey(), setting.getValue()));
+      }
+      for (StoredColumn column : table.columns()) {
+        entries.add(
+            entry(
+                "column",
+                name,
+                column.name(),
+                column.type(),
+                String.valueOf(column.nullable()),
+                column.purpose().name(),
+                column.comment(),
+                entry(column.from()),
+                column.target()));
+      }
+      for (TableIndex index : table.indexes()) {
+        entries.add(
+            entry("index", name, index.name(), index.kind().name(), entry(index.columns())));
+      }
+    }
+    try {
+      byte[] text = String.join("\n", entries).getBytes(UTF_8);
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+
+  private static String entry(List<String> parts) {
+    return entry(parts.toArray(new String[0]));
+  }
+
+  /** Each part follows its length, so that no two lists of parts give the same text. */
+  private static String entry(@Nullable String... parts) {
+    StringBuilder entry = new StringBuilder();
+    for (String part : parts) {
+      entry.append(part == null ? "-" : part.length() + ":" + part);
+    }
+    return entry.toString();
+  }
+}

@@ -1,0 +1,110 @@
+package dev.starwright.migrations.internal;
+
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Names;
+import dev.starwright.model.internal.Plan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.OffsetDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Query;
+import org.jooq.impl.DSL;
+
+/** The migration that leads from a folder's last model to a plan. */
+public final class Generation {
+  private final Path folder;
+  private final Changes changes = new Changes();
+  private final Map<String, String> files = new LinkedHashMap<>();
+
+  private Generation(Plan plan, Path folder, Scripts scripts) {
+    this.folder = folder;
+    Snapshot before = scripts.snapshot();
+    String from = scripts.fingerprint();
+    String to = Fingerprint.of(plan);
+    if (from.equals(to)) {
+      return;
+    }
+    long version = scripts.nextVersion();
+    changes
+        .note("Wait for a running load, and keep the next one out.")
+        .run(Sql.JOOQ.query("select pg_advisory_xact_lock({0})", DSL.inline(Names.LOCK)));
+    if (before == null) {
+      changes.note("Starwright's own tables.").run(Bookkeeping.create());
+    }
+    ModelDiff diff = new ModelDiff(before, plan, changes);
+    Snapshot after = diff.write();
+    changes.note("Loads check this against their own model.").run(recordModel(version, to));
+    String name = "V" + version + "__" + diff.title() + ".sql";
+    files.put(name, new Header(Bookkeeping.FORMAT, from, to).text() + changes.sql());
+    files.put(SnapshotFile.NAME, SnapshotFile.write(after));
+  }
+
+  public static Generation of(Plan plan, Path folder) {
+    return new Generation(plan, folder, Scripts.onDisk(folder));
+  }
+
+  /** What an empty folder would be given. */
+  static Scripts first(Plan plan) {
+    String place = "the model";
+    Generation first = new Generation(plan, Scripts.DEFAULT, new Scripts(place, Map.of()));
+    return new Scripts(place, first.files);
+  }
+
+  public List<String> changes() {
+    return changes.sentences();
+  }
+
+  public List<String> losses() {
+    return changes.losses();
+  }
+
+  /** Writes both files or neither. */
+  public List<Path> write() {
+    if (files.isEmpty()) {
+      return List.of();
+    }
+    String name = files.keySet().iterator().next();
+    Path migration = folder.resolve(name);
+    Path snapshot = folder.resolve(SnapshotFile.NAME);
+    try {
+      Files.createDirectories(folder);
+      Path draft = folder.resolve("." + SnapshotFile.NAME + ".tmp");
+      try {
+        Files.writeString(draft, files.get(SnapshotFile.NAME));
+        Files.writeString(migration, files.get(name), StandardOpenOption.CREATE_NEW);
+        replace(snapshot, draft, migration);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException e) {
+      throw new StarwrightException(
+          "Cannot write %s (%s). Check that the folder can be written, and generate again."
+              .formatted(migration, e),
+          e);
+    }
+    return List.of(migration, snapshot);
+  }
+
+  private static void replace(Path snapshot, Path draft, Path migration) throws IOException {
+    try {
+      Files.move(draft, snapshot, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      Files.delete(migration);
+      throw e;
+    }
+  }
+
+  private static Query recordModel(long version, String fingerprint) {
+    return Sql.JOOQ
+        .insertInto(Bookkeeping.MODEL)
+        .set(Bookkeeping.VERSION, version)
+        .set(Bookkeeping.FINGERPRINT, fingerprint)
+        .set(Bookkeeping.MODEL_FORMAT, Bookkeeping.FORMAT)
+        .set(Bookkeeping.APPLIED_AT, DSL.field("now()", OffsetDateTime.class));
+  }
+}

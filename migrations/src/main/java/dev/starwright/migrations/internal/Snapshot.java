@@ -1,0 +1,132 @@
+package dev.starwright.migrations.internal;
+
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.Capture;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Feed;
+import dev.starwright.model.internal.Input;
+import dev.starwright.model.internal.Layout;
+import dev.starwright.model.internal.Layout.Purpose;
+import dev.starwright.model.internal.Layout.Relation;
+import dev.starwright.model.internal.Layout.Slot;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.Reference;
+import dev.starwright.model.internal.Retention;
+import dev.starwright.model.internal.TablePlan;
+import dev.starwright.model.internal.ValueType.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** All of a model that a warehouse depends on: its tables, and how they are filled. */
+record Snapshot(String schema, List<StoredTable> tables) {
+  static final String OCCURRED_AT = "occurredAt";
+  static final String ON_DELETE = "onDelete";
+
+  static Snapshot of(Plan plan) {
+    Map<String, TablePlan> plans = new HashMap<>();
+    for (TablePlan table : plan.tables()) {
+      plans.put(table.table(), table);
+    }
+    List<StoredTable> tables = new ArrayList<>();
+    for (Relation table : Layout.of(plan).tables()) {
+      TablePlan loaded = plans.get(table.name());
+      List<StoredColumn> columns = new ArrayList<>();
+      for (Slot slot : table.columns()) {
+        columns.add(column(slot, loaded));
+      }
+      Map<String, String> reading = loaded == null ? Map.of() : reading(loaded, plan);
+      tables.add(
+          new StoredTable(
+              table.name(),
+              table.kind(),
+              table.comment(),
+              table.currentView(),
+              reading,
+              columns,
+              table.indexes()));
+    }
+    return new Snapshot(plan.schema(), tables);
+  }
+
+  private static StoredColumn column(Slot slot, @Nullable TablePlan table) {
+    List<String> from = new ArrayList<>();
+    String target = null;
+    if (table instanceof FactPlan fact && slot.purpose() == Purpose.REFERENCE) {
+      for (Reference reference : fact.references()) {
+        if (reference.column().equals(slot.name())) {
+          target = reference.target();
+          for (Input input : reference.inputs()) {
+            from.add(input.column() + " as " + input.type());
+          }
+        }
+      }
+    } else if (table != null) {
+      for (Attribute attribute : table.columns()) {
+        if (attribute.name().equals(slot.name())) {
+          from.add(attribute.input().column());
+        }
+      }
+    }
+    String type = slot.type().toString();
+    return new StoredColumn(
+        slot.name(), type, slot.nullable(), slot.purpose(), slot.comment(), from, target);
+  }
+
+  private static Map<String, String> reading(TablePlan table, Plan plan) {
+    Feed feed = table.feed();
+    Map<String, String> reading = new TreeMap<>();
+    reading.put("database", feed.source());
+    reading.put("database zone", feed.zone().getId());
+    if (feed.query() == null) {
+      reading.put("source table", quoted(feed.table(), "."));
+    } else {
+      reading.put("query", feed.query());
+    }
+    if (!feed.conditions().isEmpty()) {
+      reading.put("filter", "(" + String.join(") and (", feed.conditions()) + ")");
+    }
+    reading.put("capture mode", capture(feed.capture()));
+    Retention retention = feed.retention();
+    if (retention != null) {
+      reading.put("retention", retention.period() + " by " + retention.column().input().column());
+    }
+    if (table instanceof FactPlan fact) {
+      reading.put(ON_DELETE, fact.onDelete().name());
+      if (fact.occurredAt() != null) {
+        reading.put(OCCURRED_AT, fact.occurredAt());
+      }
+      for (Reference reference : fact.references()) {
+        if (reference instanceof Reference.ToDate day
+            && day.input().type().kind() == Kind.INSTANT) {
+          reading.put("calendar zone", plan.zone().getId());
+        }
+      }
+    }
+    return reading;
+  }
+
+  private static String capture(Capture capture) {
+    String mode = capture.mode().name().toLowerCase(Locale.ROOT);
+    if (!capture.stamps().isEmpty()) {
+      mode += " on " + quoted(capture.stamps(), ", ");
+    }
+    if (capture.mode() == Capture.Mode.WATERMARK) {
+      mode += ", overlap " + capture.overlap();
+    }
+    return capture.stampsOnly() ? mode + ", stamps only" : mode;
+  }
+
+  private static String quoted(List<String> names, String separator) {
+    StringJoiner joined = new StringJoiner(separator);
+    for (String name : names) {
+      joined.add('"' + name.replace("\"", "\"\"") + '"');
+    }
+    return joined.toString();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.starwright.migrations.internal;
+
+import java.util.HexFormat;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jooq.DSLContext;
+import org.jooq.QueryPart;
+import org.jooq.SQLDialect;
+import org.jooq.conf.Settings;
+import org.jooq.impl.DSL;
+
+/** Renders statements so that whatever a user's names and descriptions hold stays text. */
+final class Sql {
+  static {
+    System.getProperties().putIfAbsent("org.jooq.no-logo", "true");
+    System.getProperties().putIfAbsent("org.jooq.no-tips", "true");
+  }
+
+  static final DSLContext JOOQ =
+      DSL.using(SQLDialect.POSTGRES, new Settings().withRenderFormatted(true));
+
+  private static final Pattern QUOTED = Pattern.compile("'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"");
+  private static final Pattern DELICATE = Pattern.compile("[$\\\\\\p{Cntrl}]");
+
+  private Sql() {}
+
+  /** A statement or a part of one, with its values inlined. */
+  static String render(QueryPart part) {
+    return QUOTED.matcher(JOOQ.renderInlined(part)).replaceAll(Sql::escaped);
+  }
+
+  /** One line of comment. */
+  static String comment(String text) {
+    return "-- " + text.replaceAll("\\p{Cntrl}+", " ").replace("${", "$ {");
+  }
+
+  /**
+   * Spells out the characters that something between here and the server would act on: a dollar
+   * sign starts a Flyway placeholder or ends a DO block, Git rewrites line ends, and a server
+   * setting decides what a backslash means.
+   */
+  private static String escaped(MatchResult match) {
+    String token = match.group();
+    Matcher delicate = DELICATE.matcher(token);
+    if (delicate.find()) {
+      boolean name = token.charAt(0) == '"';
+      String escape = name ? "\\\\" : "\\\\u";
+      token =
+          (name ? "U&" : "E")
+              + delicate.replaceAll(
+                  found -> escape + HexFormat.of().toHexDigits(found.group().charAt(0)));
+    }
+    return Matcher.quoteReplacement(token);
+  }
+}

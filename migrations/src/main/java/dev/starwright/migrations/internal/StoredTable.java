@@ -1,0 +1,48 @@
+package dev.starwright.migrations.internal;
+
+import dev.starwright.model.internal.Layout.Purpose;
+import dev.starwright.model.internal.Layout.TableIndex;
+import dev.starwright.model.internal.Layout.TableKind;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in a model's snapshot.
+ *
+ * @param reading all that decides which rows and values a load finds, under the words that messages
+ *     use for it
+ * @param columns in the order of the migrated table, which after changes is not that of the model
+ */
+record StoredTable(
+    String name,
+    TableKind kind,
+    String comment,
+    @Nullable String view,
+    Map<String, String> reading,
+    List<StoredColumn> columns,
+    List<TableIndex> indexes) {
+
+  @Nullable StoredColumn column(String column) {
+    return columns.stream().filter(each -> each.name().equals(column)).findFirst().orElse(null);
+  }
+
+  List<String> names(Purpose purpose) {
+    return columns.stream()
+        .filter(column -> column.purpose() == purpose)
+        .map(StoredColumn::name)
+        .toList();
+  }
+
+  List<String> columnNames() {
+    return columns.stream().map(StoredColumn::name).toList();
+  }
+
+  boolean isVersioned() {
+    return !names(Purpose.TYPE2).isEmpty();
+  }
+
+  StoredTable withColumns(List<StoredColumn> others) {
+    return new StoredTable(name, kind, comment, view, reading, others, indexes);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.starwright.migrations.internal;
+
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Compares the model that a warehouse was migrated to with a plan, in plain JDBC. */
+public final class WarehouseState {
+  private static final Set<String> NO_SUCH_TABLE = Set.of("42P01", "3F000");
+
+  private WarehouseState() {}
+
+  /**
+   * Takes one query if all is well. A refusal may leave the connection's transaction aborted.
+   *
+   * @throws StarwrightException unless the warehouse was last migrated to this very model
+   */
+  public static void requireCurrent(Connection warehouse, Plan plan) {
+    try {
+      List<String> history = history(warehouse);
+      String fingerprint = Fingerprint.of(plan);
+      if (history.isEmpty()) {
+        throw unmigrated();
+      }
+      if (history.get(0).equals(fingerprint)) {
+        return;
+      }
+      if (history.contains(fingerprint)) {
+        throw new StarwrightException(
+            "The warehouse is ahead of this model: it has been migrated to a later one. Use the"
+                + " newest model. To go back, generate a migration to this one. Nothing changed.");
+      }
+      throw new StarwrightException(
+          holdsAnyTableOf(warehouse, plan)
+              ? "The warehouse is behind the model. Run generate, then migrate. Nothing changed."
+              : "The warehouse holds another model: it has none of this one's tables. Check the"
+                  + " warehouse's URL, or give this model a database of its own. If the tables were"
+                  + " renamed or moved, run generate, then migrate. Nothing changed.");
+    } catch (SQLException e) {
+      if (NO_SUCH_TABLE.contains(String.valueOf(e.getSQLState()))) {
+        throw unmigrated();
+      }
+      throw new StarwrightException(
+          "Cannot read starwright.model in the warehouse: %s. Check the connection and the role's rights. Nothing changed."
+              .formatted(e.getMessage()),
+          e);
+    }
+  }
+
+  /** The fingerprints of the models that it has been migrated to, the newest first. */
+  static List<String> history(Connection warehouse) throws SQLException {
+    List<String> fingerprints = new ArrayList<>();
+    try (Statement statement = warehouse.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "select fingerprint, format from starwright.model order by version desc")) {
+      while (rows.next()) {
+        if (rows.getInt(2) > Bookkeeping.FORMAT) {
+          throw newerFormat("The warehouse", rows.getInt(2), Bookkeeping.FORMAT);
+        }
+        fingerprints.add(rows.getString(1));
+      }
+    }
+    return fingerprints;
+  }
+
+  static StarwrightException newerFormat(String what, int found, int known) {
+    return new StarwrightException(
+        what
+            + " has format "
+            + found
+            + ", and this Starwright knows formats up to "
+            + known
+            + ". Upgrade Starwright. Nothing changed.");
+  }
+
+  private static boolean holdsAnyTableOf(Connection warehouse, Plan plan) throws SQLException {
+    try (PreparedStatement statement =
+        warehouse.prepareStatement(
+            "select from pg_tables where schemaname = ? and tablename = any (?)")) {
+      statement.setString(1, plan.schema());
+      Object[] tables = plan.tables().stream().map(TablePlan::table).toArray();
+      statement.setArray(2, warehouse.createArrayOf("text", tables));
+      try (ResultSet rows = statement.executeQuery()) {
+        return rows.next();
+      }
+    }
+  }
+
+  private static StarwrightException unmigrated() {
+    return new StarwrightException(
+        "The warehouse has not been migrated. Run generate, then migrate (in Java, migrate()). Nothing changed.");
+  }
+}

@@ -1,0 +1,5 @@
+/** Compares models, writes SQL, applies it and inspects a warehouse. Not API. */
+@NullMarked
+package dev.starwright.migrations.internal;
+
+import org.jspecify.annotations.NullMarked;

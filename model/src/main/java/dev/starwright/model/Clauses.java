@@ -10,6 +10,7 @@ import java.util.Objects;
  */
 final class Clauses {
   /** One DSL method, and the type of its argument. */
+  @SuppressWarnings("UnusedTypeParameter") // it types the calls to with() and all()
   static final class Word<T> {
     final String name;
 

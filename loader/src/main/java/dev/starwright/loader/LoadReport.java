@@ -1,0 +1,22 @@
+package dev.starwright.loader;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a load did.
+ *
+ * @param run its id in {@code starwright.runs}; 0 if it failed before it had one
+ */
+public record LoadReport(long run, Duration duration, List<TableReport> tables) {
+  /** The report on one table, by its name in the warehouse, such as {@code fact_sales}. */
+  public TableReport table(String name) {
+    for (TableReport table : tables) {
+      if (table.table().equals(name)) {
+        return table;
+      }
+    }
+    List<String> names = tables.stream().map(TableReport::table).toList();
+    throw new IllegalArgumentException("The load has no table " + name + ", only " + names + ".");
+  }
+}

@@ -1,0 +1,179 @@
+package dev.starwright.loader;
+
+import dev.starwright.loader.internal.keys.Keys;
+import dev.starwright.loader.internal.load.Load;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.verify.Verification;
+import dev.starwright.migrations.internal.Migrator;
+import dev.starwright.model.Model;
+import dev.starwright.model.ModelException;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.internal.Plan;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model, bound to its PostgreSQL database and its sources. It is thread-safe, and worth keeping
+ * open, since its key cache serves one load after another. Loads take turns, across processes too.
+ */
+public final class Warehouse implements AutoCloseable {
+  private final Plan plan;
+  private final Endpoint database;
+  private final Map<String, Endpoint> sources = new LinkedHashMap<>();
+  private final @Nullable Path migrations;
+  private final LoadListener listener;
+  private final Keys keys;
+
+  private Warehouse(Builder builder) {
+    this.plan = builder.model.star().plan();
+    for (String name : builder.sources.keySet()) {
+      if (!plan.sourceNames().contains(name)) {
+        throw new SettingsException(
+            "The model has no source "
+                + name
+                + ". Its sources are "
+                + String.join(", ", plan.sourceNames())
+                + ".");
+      }
+    }
+    this.database = builder.database.get();
+    builder.sources.forEach((name, source) -> sources.put(name, source.get()));
+    this.migrations = builder.migrations;
+    this.listener = builder.listener;
+    this.keys = new Keys(builder.keyCacheSize);
+  }
+
+  /** On the caller's data source, which stays open. A load takes one connection from it. */
+  public static Builder of(Model model, DataSource warehouse) {
+    return new Builder(model, () -> Endpoint.of("the warehouse", warehouse));
+  }
+
+  /** On a pool of its own, to a JDBC URL or a {@code postgresql://} URI. */
+  public static Builder of(Model model, String url) {
+    return new Builder(model, () -> Endpoint.of("the warehouse", url));
+  }
+
+  /**
+   * Applies the pending migrations, and returns their names. If no folder was named and {@code
+   * db/warehouse} has none, on disk or on the class path, an empty warehouse is created from the
+   * model.
+   */
+  public List<String> migrate() {
+    // A wrong address or password is then explained as it is for a load.
+    Session.open(database).close();
+    return Migrator.migrate(database.dataSource(), plan, migrations);
+  }
+
+  /**
+   * Brings the warehouse up to date with its sources, in one transaction.
+   *
+   * @throws LoadException if it failed and was rolled back
+   */
+  public LoadReport load() {
+    return load(LoadOptions.defaults());
+  }
+
+  /** As {@link #load()}, with options. */
+  public LoadReport load(LoadOptions options) {
+    requireSources();
+    synchronized (keys) {
+      return new Load(plan, database, sources, keys, listener).run(options);
+    }
+  }
+
+  /**
+   * Checks keys and history, and compares every row with its source. A source that has changed
+   * since the last load shows as a difference.
+   */
+  public VerifyReport verify() {
+    requireSources();
+    return Verification.run(plan, database, sources);
+  }
+
+  private void requireSources() {
+    for (String name : plan.sourceNames()) {
+      if (!sources.containsKey(name)) {
+        throw new SettingsException(
+            "The model reads the source %s, which has no URL. Give it with --source %s=URL (in Java, source(\"%s\", ...))."
+                .formatted(name, name, name));
+      }
+    }
+  }
+
+  /** Closes the pools that this opened, and never the caller's. */
+  @Override
+  public void close() {
+    sources.values().forEach(Endpoint::close);
+    database.close();
+  }
+
+  /** A warehouse's settings. */
+  public static final class Builder {
+    private final Model model;
+    private final Supplier<Endpoint> database;
+    private final Map<String, Supplier<Endpoint>> sources = new LinkedHashMap<>();
+    private @Nullable Path migrations;
+    private long keyCacheSize = Keys.defaultCapacity();
+    private LoadListener listener = new LoadListener() {};
+
+    private Builder(Model model, Supplier<Endpoint> database) {
+      this.model = model;
+      this.database = database;
+    }
+
+    /** The source that the model calls {@code name}. A load takes one connection from it. */
+    public Builder source(String name, DataSource source) {
+      return source(name, () -> Endpoint.of("source " + name, source));
+    }
+
+    /** The source that the model calls {@code name}, on a pool of the warehouse's own. */
+    public Builder source(String name, String url) {
+      return source(name, () -> Endpoint.of("source " + name, url));
+    }
+
+    private Builder source(String name, Supplier<Endpoint> source) {
+      if (sources.putIfAbsent(name, source) != null) {
+        throw new SettingsException("The source " + name + " is given twice. Keep one.");
+      }
+      return this;
+    }
+
+    /** The folder of migrations, if it is not {@code db/warehouse}. */
+    public Builder migrations(Path folder) {
+      this.migrations = folder;
+      return this;
+    }
+
+    /**
+     * The most members to cache, over all dimensions. One with several versions or a long key
+     * counts for more. The default is what fits in a third of the heap.
+     */
+    public Builder keyCacheSize(long members) {
+      if (members < 0) {
+        throw new SettingsException("The key cache's size is " + members + ". Give 0 or more.");
+      }
+      this.keyCacheSize = members;
+      return this;
+    }
+
+    public Builder listener(LoadListener listener) {
+      this.listener = listener;
+      return this;
+    }
+
+    /**
+     * Checks the model and the settings. It connects to nothing yet.
+     *
+     * @throws ModelException with all of the model's faults
+     */
+    public Warehouse open() {
+      return new Warehouse(this);
+    }
+  }
+}

@@ -1,0 +1,279 @@
+package dev.starwright.loader.internal.chunk;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows in PostgreSQL's binary COPY format, with the offset of every cell. Rows travel from source
+ * to warehouse in this form, and only the cells that something reads are ever decoded.
+ *
+ * <p>A chunk is filled cell by cell, by one thread, and then handed on. A row from a source is an
+ * observation: it also has a stamp, the moment at which it was seen, and may say that its key is
+ * gone.
+ */
+public final class Chunk {
+  /** The value of a cell that the source left out. That is not NULL: it keeps what it had. */
+  @SuppressWarnings("MutablePublicArray") // it is empty, and is told by its identity
+  public static final byte[] OMITTED = new byte[0];
+
+  private static final int NULL_LENGTH = -1;
+  private static final int OMITTED_LENGTH = -2;
+
+  // About a megabyte: enough to share out the cost of a statement, and small enough to pipeline.
+  private static final int FULL_ROWS = 16_384;
+  private static final int FULL_BYTES = 1 << 20;
+
+  private final int width;
+  private final List<BadRow> badRows = new ArrayList<>();
+  private final BitSet gone = new BitSet();
+  private byte[] data;
+  private int[] offsets;
+  private long[] times = new long[0];
+  private int size;
+  private int cells;
+  private int rows;
+  private int rowStart;
+
+  public Chunk(int width) {
+    this(width, 1024, 16 * width);
+  }
+
+  private Chunk(int width, int bytes, int cells) {
+    this.width = width;
+    this.data = new byte[bytes];
+    this.offsets = new int[cells];
+  }
+
+  /** An empty chunk with room for as much as this one holds. */
+  public Chunk next() {
+    Chunk next = new Chunk(width, Math.min(size, FULL_BYTES) + 1024, cells + width);
+    next.times = new long[times.length];
+    return next;
+  }
+
+  public int width() {
+    return width;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  public boolean isFull() {
+    return rows + badRows.size() >= FULL_ROWS || size >= FULL_BYTES;
+  }
+
+  /** The rows that could not be converted, and so are not among {@link #rows}. */
+  public List<BadRow> badRows() {
+    return badRows;
+  }
+
+  public byte[] data() {
+    return data;
+  }
+
+  /** Where the cell's value starts in {@link #data}. */
+  public int offset(int row, int column) {
+    return offsets[row * width + column];
+  }
+
+  /** The value's length in bytes; negative if there is none. */
+  public int length(int row, int column) {
+    return Bytes.getInt(data, offset(row, column) - 4);
+  }
+
+  /** Whether the cell is NULL or omitted. */
+  public boolean isNull(int row, int column) {
+    return length(row, column) < 0;
+  }
+
+  public boolean getBoolean(int row, int column) {
+    return data[offset(row, column)] != 0;
+  }
+
+  public int getInt(int row, int column) {
+    return Bytes.getInt(data, offset(row, column));
+  }
+
+  /** The value of an integer, a bigint or an instant; {@link Micros#NONE} for NULL. */
+  public long getLong(int row, int column) {
+    int length = length(row, column);
+    if (length < 0) {
+      return Micros.NONE;
+    }
+    return length == 4 ? getInt(row, column) : Bytes.getLong(data, offset(row, column));
+  }
+
+  /** A copy of the cell's bytes, null for NULL, or {@link #OMITTED}. */
+  public byte @Nullable [] getCell(int row, int column) {
+    int length = length(row, column);
+    if (length < 0) {
+      return length == NULL_LENGTH ? null : OMITTED;
+    }
+    int offset = offset(row, column);
+    return Arrays.copyOfRange(data, offset, offset + length);
+  }
+
+  /** When the source says that the row was written, or {@link Micros#NONE}. */
+  public long stamp(int row) {
+    return times[2 * row];
+  }
+
+  /** The moment at which the row was read. */
+  public long seenAt(int row) {
+    return times[2 * row + 1];
+  }
+
+  /** Whether the row says that its key has left the source. */
+  public boolean isGone(int row) {
+    return gone.get(row);
+  }
+
+  public void writeTo(OutputStream out) throws IOException {
+    out.write(data, 0, size);
+  }
+
+  public void beginRow() {
+    rowStart = size;
+    reserve(2);
+    Bytes.putShort(data, size, width);
+    size += 2;
+    if (cells + width > offsets.length) {
+      offsets = Arrays.copyOf(offsets, 2 * (cells + width));
+    }
+  }
+
+  public void addNull() {
+    addLength(NULL_LENGTH);
+  }
+
+  public void addBoolean(boolean value) {
+    int at = addLength(1);
+    data[at] = (byte) (value ? 1 : 0);
+  }
+
+  public void addInt(int value) {
+    int at = addLength(4);
+    Bytes.putInt(data, at, value);
+  }
+
+  public void addLong(long value) {
+    int at = addLength(8);
+    Bytes.putLong(data, at, value);
+  }
+
+  /** Adds an instant, or NULL for {@link Micros#NONE}. */
+  public void addInstant(long micros) {
+    if (micros == Micros.NONE) {
+      addNull();
+    } else {
+      addLong(micros);
+    }
+  }
+
+  public void addText(@Nullable String text) {
+    addCell(text == null ? null : text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void addBytes(byte[] bytes, int offset, int length) {
+    int at = addLength(length);
+    System.arraycopy(bytes, offset, data, at, length);
+  }
+
+  /** The reverse of {@link #getCell}. */
+  public void addCell(byte @Nullable [] value) {
+    if (value == null) {
+      addNull();
+    } else if (value == OMITTED) {
+      addLength(OMITTED_LENGTH);
+    } else {
+      addBytes(value, 0, value.length);
+    }
+  }
+
+  /** Copies the given cells of another chunk's row. */
+  public void addCells(Chunk from, int row, int[] columns) {
+    for (int column : columns) {
+      addEncoded(from.data, from.offset(row, column) - 4, 1);
+    }
+  }
+
+  /** Copies the first cells of another chunk's row. */
+  public void addCells(Chunk from, int row, int columns) {
+    addEncoded(from.data, from.offset(row, 0) - 4, columns);
+  }
+
+  /** Copies cells that are already in COPY's format. */
+  public void addEncoded(byte[] bytes, int start, int columns) {
+    int at = start;
+    for (int column = 0; column < columns; column++) {
+      int length = Bytes.getInt(bytes, at);
+      at += 4;
+      offsets[cells++] = at - start + size;
+      at += Math.max(length, 0);
+    }
+    reserve(at - start);
+    System.arraycopy(bytes, start, data, size, at - start);
+    size += at - start;
+  }
+
+  public void endRow() {
+    rows++;
+  }
+
+  /** Ends the row as an observation of values. */
+  public void endRow(long stamp, long seenAt) {
+    if (2 * rows >= times.length) {
+      times = Arrays.copyOf(times, 4 * rows + 32);
+    }
+    times[2 * rows] = stamp;
+    times[2 * rows + 1] = seenAt;
+    rows++;
+  }
+
+  /** Ends a row that has only its key, as an observation that the key is gone. */
+  public void endGoneRow(long seenAt) {
+    while (cells < (rows + 1) * width) {
+      addNull();
+    }
+    gone.set(rows);
+    endRow(Micros.NONE, seenAt);
+  }
+
+  /** Drops the row that was begun, and keeps the reason. */
+  public void rejectRow(BadRow reason) {
+    size = rowStart;
+    cells = rows * width;
+    badRows.add(reason);
+  }
+
+  /** Empties the chunk, keeping its memory. */
+  public void clear() {
+    size = 0;
+    cells = 0;
+    rows = 0;
+    gone.clear();
+    badRows.clear();
+  }
+
+  private int addLength(int length) {
+    reserve(4 + Math.max(length, 0));
+    Bytes.putInt(data, size, length);
+    int at = size + 4;
+    offsets[cells++] = at;
+    size = at + Math.max(length, 0);
+    return at;
+  }
+
+  private void reserve(int bytes) {
+    if (size + bytes > data.length) {
+      data = Arrays.copyOf(data, Math.max(size + bytes, 2 * data.length));
+    }
+  }
+}

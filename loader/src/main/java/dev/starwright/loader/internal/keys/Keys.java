@@ -1,0 +1,160 @@
+package dev.starwright.loader.internal.keys;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.RowKey;
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.DimensionPlan;
+import dev.starwright.model.internal.Names;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cache from a natural key to its member's timeline. It is used by one load at a time.
+ *
+ * <p>Caffeine bounds and evicts pages of members, not single ones. An object for each member would
+ * take four times the memory, and most of a large load's time in Java would go on chasing and
+ * collecting them. A page holds whichever of its members have been fetched, so a miss says only
+ * that the warehouse must be asked.
+ */
+public final class Keys {
+  /** The result for a member that is not in the cache. It is never a surrogate key. */
+  public static final long MISSING = 0;
+
+  private static final int PAGE_BITS = 6;
+  private static final int PAGES = 1 << PAGE_BITS;
+  private static final int BYTES_PER_MEMBER = 56;
+
+  private final long capacity;
+  private @Nullable Cache<String, Page> cache;
+  private @Nullable Object validFor;
+
+  /** A member weighs 1, or more if it has several versions or a long key. */
+  public Keys(long capacity) {
+    this.capacity = capacity;
+  }
+
+  /** As many members as fit in a third of the heap. */
+  public static long defaultCapacity() {
+    return Runtime.getRuntime().maxMemory() / 3 / BYTES_PER_MEMBER;
+  }
+
+  public long capacity() {
+    return capacity;
+  }
+
+  /**
+   * Starts a load on the given state of the warehouse. Entries survive only if they were made for
+   * that very state, so never a rollback or another process's load.
+   */
+  public void begin(Object state) {
+    if (cache != null && !state.equals(validFor)) {
+      cache.invalidateAll();
+    }
+    validFor = null;
+  }
+
+  public void committed(Object state) {
+    validFor = state;
+  }
+
+  /** Drops a dimension's entries. */
+  public void forget(DimensionPlan dimension) {
+    for (int page = 0; page < PAGES; page++) {
+      cache().invalidate(pageName(dimension, page));
+    }
+  }
+
+  /** Pins a dimension's pages for the work on one chunk. Close it before opening the next. */
+  public Timelines open(DimensionPlan dimension) {
+    return new Timelines(dimension);
+  }
+
+  private Cache<String, Page> cache() {
+    if (cache == null) {
+      cache =
+          Caffeine.newBuilder()
+              .executor(Runnable::run)
+              .maximumWeight(capacity)
+              .<String, Page>weigher((name, page) -> page.weight())
+              .build();
+    }
+    return cache;
+  }
+
+  private static String pageName(DimensionPlan dimension, int page) {
+    return page + " " + dimension.name();
+  }
+
+  /** A dimension's entries. Nothing is evicted from them while this is open. */
+  public final class Timelines implements AutoCloseable {
+    private final DimensionPlan dimension;
+    private final Probe probe;
+    private final int[] leading;
+    private final Page[] pages = new Page[PAGES];
+    private final boolean[] grown = new boolean[PAGES];
+    private int lastPage;
+    private int lastEntry;
+
+    private Timelines(DimensionPlan dimension) {
+      this.dimension = dimension;
+      this.probe = new Probe(dimension.key().stream().map(Attribute::type).toList());
+      this.leading = RowKey.leading(dimension.key().size());
+    }
+
+    /**
+     * The surrogate key for the natural key in these cells, as of the instant: -1 if a part of it
+     * is NULL, and {@link #MISSING} if the member is not cached.
+     */
+    public long keyAt(Chunk chunk, int row, int[] columns, long instant) {
+      return probe.read(chunk, row, columns)
+          ? page(pageNumber()).keyAt(probe, instant)
+          : Names.UNKNOWN;
+    }
+
+    /** Starts afresh the timeline of the natural key in the row's first cells. */
+    public void begin(Chunk chunk, int row) {
+      probe.read(chunk, row, leading);
+      lastPage = pageNumber();
+      lastEntry = page(lastPage).begin(probe);
+      grown[lastPage] = true;
+    }
+
+    /** Like {@link #begin}, unless that is the timeline that was begun last. */
+    public void beginIfOther(Chunk chunk, int row) {
+      probe.read(chunk, row, leading);
+      if (lastEntry == 0 || !pages[lastPage].isEntryOf(lastEntry, probe)) {
+        begin(chunk, row);
+      }
+    }
+
+    /** Adds the next version to the timeline that was begun last. */
+    public void append(long start, long key) {
+      pages[lastPage].append(lastEntry, start, key);
+    }
+
+    private int pageNumber() {
+      return (int) (probe.hash >>> (Long.SIZE - PAGE_BITS));
+    }
+
+    private Page page(int number) {
+      Page page = pages[number];
+      if (page == null) {
+        Page cached = cache().getIfPresent(pageName(dimension, number));
+        page = cached == null ? new Page() : cached;
+        pages[number] = page;
+      }
+      return page;
+    }
+
+    /** Weighs the pages that grew, which may evict some. */
+    @Override
+    public void close() {
+      for (int number = 0; number < PAGES; number++) {
+        if (grown[number]) {
+          cache().put(pageName(dimension, number), pages[number]);
+        }
+      }
+    }
+  }
+}

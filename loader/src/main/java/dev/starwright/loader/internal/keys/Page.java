@@ -1,0 +1,114 @@
+package dev.starwright.loader.internal.keys;
+
+import java.util.Arrays;
+
+/**
+ * The timelines of some members of one dimension, as a hash table over one array. An entry is a
+ * header (the number of key words and of versions), the key, then each version's start and
+ * surrogate key.
+ */
+final class Page {
+  /** The words of the smallest entry, which weighs 1: a numeric key with one version. */
+  static final int WORDS_PER_WEIGHT = 4;
+
+  private long[] words = new long[64];
+  private int[] slots = new int[16];
+  private int used = 1; // offset 0 marks a free slot
+  private int entries;
+
+  int weight() {
+    return (used + WORDS_PER_WEIGHT - 2) / WORDS_PER_WEIGHT;
+  }
+
+  /** The key of the last version that starts at or before the instant, else of the first. */
+  long keyAt(Probe probe, long instant) {
+    int entry = slots[slotOf(probe)];
+    if (entry == 0) {
+      return Keys.MISSING;
+    }
+    int first = entry + 1 + probe.size;
+    int low = 0;
+    int high = (int) words[entry] - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (words[first + 2 * middle] <= instant) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return words[first + 2 * low + 1];
+  }
+
+  /** Starts the member's timeline afresh, and returns its entry. */
+  int begin(Probe probe) {
+    if (2 * entries >= slots.length) {
+      rehash();
+    }
+    int slot = slotOf(probe);
+    if (slots[slot] == 0) {
+      entries++;
+    }
+    reserve(1 + probe.size);
+    int entry = used;
+    slots[slot] = entry;
+    words[used++] = (long) probe.size << 32;
+    System.arraycopy(probe.words, 0, words, used, probe.size);
+    used += probe.size;
+    return entry;
+  }
+
+  /** Adds a later version to the entry that was begun last. */
+  void append(int entry, long start, long key) {
+    reserve(2);
+    words[used++] = start;
+    words[used++] = key;
+    words[entry]++;
+  }
+
+  boolean isEntryOf(int entry, Probe probe) {
+    if (words[entry] >>> 32 != probe.size) {
+      return false;
+    }
+    for (int i = 0; i < probe.size; i++) {
+      if (words[entry + 1 + i] != probe.words[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private int slotOf(Probe probe) {
+    int mask = slots.length - 1;
+    int slot = (int) probe.hash & mask;
+    while (slots[slot] != 0 && !isEntryOf(slots[slot], probe)) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  private void rehash() {
+    int[] old = slots;
+    slots = new int[2 * old.length];
+    int mask = slots.length - 1;
+    for (int entry : old) {
+      if (entry != 0) {
+        long hash = 0;
+        for (int i = 0; i < (int) (words[entry] >>> 32); i++) {
+          hash = Probe.mix(hash, words[entry + 1 + i]);
+        }
+        int slot = (int) hash & mask;
+        while (slots[slot] != 0) {
+          slot = (slot + 1) & mask;
+        }
+        slots[slot] = entry;
+      }
+    }
+  }
+
+  private void reserve(int count) {
+    if (used + count > words.length) {
+      words = Arrays.copyOf(words, (used + count) * 3 / 2);
+    }
+  }
+}

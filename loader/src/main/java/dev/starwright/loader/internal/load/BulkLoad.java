@@ -1,0 +1,117 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.internal.Layout.TableIndex;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Name;
+import org.jooq.Record;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+
+/**
+ * Fills an empty table with Starwright's own indexes off, and builds them afterwards in the same
+ * transaction, which is four times as fast. Readers of that table wait meanwhile, so this is done
+ * only for many rows, and only if nobody is using the table.
+ */
+final class BulkLoad {
+  /** The indexes that would come back exactly as they are, with nothing attached to them. */
+  private static final String REBUILDABLE =
+      """
+      select cast(i.relname as text), pg_get_constraintdef(c.oid), pg_get_indexdef(i.oid)
+      from pg_catalog.pg_index x
+      join pg_catalog.pg_class i on i.oid = x.indexrelid
+      join pg_catalog.pg_class t on t.oid = x.indrelid
+      left join pg_catalog.pg_constraint c on c.conindid = i.oid and c.contype in ('p', 'u')
+      where t.oid = cast({0} as regclass) and t.relkind = 'r' and i.relname in ({1})
+        and pg_has_role(t.relowner, 'usage') and has_schema_privilege(t.relnamespace, 'create')
+        and not x.indisreplident and not x.indisclustered
+        and i.reloptions is null and i.reltablespace = 0
+        and not exists (select from pg_catalog.pg_depend
+          where refobjid in (i.oid, c.oid) and objid <> i.oid and deptype <> 'i')
+        and not exists (select from pg_catalog.pg_description where objoid in (i.oid, c.oid))
+      order by i.oid""";
+
+  private final TableLoad table;
+  private final Session session;
+  private final Condition isData;
+  private final List<String> rebuilds = new ArrayList<>();
+
+  /** The condition leaves out rows that an empty table has anyway. */
+  BulkLoad(TableLoad table, Condition isData) {
+    this.table = table;
+    this.session = table.session;
+    this.isData = isData;
+  }
+
+  /** Returns whether the table is empty. */
+  boolean begin(Chunk first) {
+    if (table.state.held > 0 || !isEmpty()) {
+      return false;
+    }
+    if (!first.isFull()) {
+      return true;
+    }
+    List<Field<String>> names =
+        table.run.layout().table(table.plan.table()).indexes().stream()
+            .map(TableIndex::name)
+            .<Field<String>>map(DSL::inline)
+            .toList();
+    List<Record> indexes =
+        session
+            .sql()
+            .fetch(REBUILDABLE, DSL.inline(session.render("{0}", table.table)), DSL.list(names));
+    if (indexes.isEmpty() || !tryLock()) {
+      return true;
+    }
+    if (!isEmpty()) {
+      return false;
+    }
+    indexes.forEach(this::drop);
+    return true;
+  }
+
+  private boolean isEmpty() {
+    Field<Boolean> any = DSL.field(DSL.exists(DSL.selectOne().from(table.table).where(isData)));
+    return !session.read(DSL.select(any)).getBoolean(0, 0);
+  }
+
+  private boolean tryLock() {
+    session.sql().execute("savepoint bulk");
+    try {
+      session.sql().execute("lock table {0} nowait; release bulk", table.table);
+      return true;
+    } catch (DataAccessException e) {
+      if (!Sql.state(e).equals("55P03")) {
+        throw e;
+      }
+      session.sql().execute("rollback to bulk; release bulk");
+      return false;
+    }
+  }
+
+  private void drop(Record index) {
+    String name = index.get(0, String.class);
+    String constraint = index.get(1, String.class);
+    if (constraint == null) {
+      Name qualified = DSL.name(table.run.plan().schema(), name);
+      session.sql().execute("drop index {0}", qualified);
+      rebuilds.add(index.get(2, String.class));
+    } else {
+      session.sql().execute("alter table {0} drop constraint {1}", table.table, DSL.name(name));
+      rebuilds.add(
+          session.render("alter table {0} add constraint {1} ", table.table, DSL.name(name))
+              + constraint);
+    }
+  }
+
+  void finish() {
+    rebuilds.forEach(session::executeVerbatim);
+    rebuilds.clear();
+    session.endCopy();
+  }
+}

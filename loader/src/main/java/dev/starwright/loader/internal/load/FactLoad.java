@@ -1,0 +1,195 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.Reading;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.loader.internal.sql.Tables;
+import dev.starwright.loader.internal.sql.Target;
+import dev.starwright.migrations.internal.Bookkeeping;
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Names;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.QueryPart;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes facts. Those known to be new, because the table is empty or their id is above its highest,
+ * go straight in. The rest are staged, and then written only where they differ.
+ */
+final class FactLoad implements Applier {
+  private final TableLoad table;
+  private final Session session;
+  private final FactPlan plan;
+  private final FactKeys keys;
+  private final BulkLoad bulk;
+  private final Target facts;
+  private final Chunk fresh;
+  private final Chunk doubtful;
+  private @Nullable Target staged;
+  private boolean uniqueKeys;
+  private boolean started;
+  private boolean wasEmpty;
+  private long highest;
+
+  FactLoad(TableLoad table, FactPlan plan, FactKeys keys) {
+    this.table = table;
+    this.session = table.session;
+    this.plan = plan;
+    this.keys = keys;
+    this.bulk = new BulkLoad(table, DSL.noCondition());
+    List<String> columns = new ArrayList<>(Attribute.names(plan.columns()));
+    plan.references().forEach(reference -> columns.add(reference.column()));
+    this.facts = new Target(table.table, columns);
+    this.fresh = facts.newChunk();
+    this.doubtful = facts.newChunk();
+  }
+
+  @Override
+  public TableLoad table() {
+    return table;
+  }
+
+  @Override
+  public void recount() {
+    Field<?> newest =
+        plan.occurredAt() == null
+            ? DSL.field("cast(null as timestamptz)")
+            : DSL.max(Sql.field(plan.occurredAt()));
+    long[] row =
+        session.readLongs(
+            DSL.select(DSL.count().filterWhere(Tables.current(plan, "t")), newest)
+                .from(table.table.as("t")));
+    table.state.held = row[0];
+    table.state.newest = row[1];
+  }
+
+  @Override
+  public void begin(Reading reading) {
+    uniqueKeys = reading.hasUniqueKeys();
+    started = false;
+    staged = null;
+  }
+
+  @Override
+  public void apply(Chunk chunk) {
+    if (!keys.resolve(chunk)) {
+      return;
+    }
+    if (!started) {
+      started = true;
+      wasEmpty = bulk.begin(chunk);
+      highest = wasEmpty ? Long.MAX_VALUE : highestId();
+    }
+    for (int row = 0; row < chunk.rows(); row++) {
+      boolean isNew = wasEmpty || (highest < Long.MAX_VALUE && chunk.getLong(row, 0) > highest);
+      keys.addRow(chunk, row, isNew ? fresh : doubtful);
+    }
+    session.write(facts, fresh);
+    countNew(fresh.rows());
+    fresh.clear();
+    if (doubtful.isFull()) {
+      stage();
+    }
+  }
+
+  /** The highest value of the grain's first column, or the greatest long if that is no integer. */
+  private long highestId() {
+    if (!plan.key().get(0).type().isWhole()) {
+      return Long.MAX_VALUE;
+    }
+    return session.readLongs(DSL.select(DSL.max(Sql.field(table.key.get(0)))).from(table.table))[0];
+  }
+
+  private void stage() {
+    if (doubtful.rows() == 0) {
+      return;
+    }
+    if (staged == null) {
+      staged = session.scratch(DSL.select(Sql.fields(facts.columns())).from(table.table), false);
+    }
+    session.write(staged, doubtful);
+    doubtful.clear();
+  }
+
+  @Override
+  public void finish() {
+    stage();
+    bulk.finish();
+    if (staged != null && !uniqueKeys) {
+      table.rejectDuplicates(staged);
+    }
+    if (staged != null && !table.hasBadRows()) {
+      merge(staged);
+    }
+  }
+
+  private void merge(Target rows) {
+    session.sql().execute("analyze {0} ({1})", rows.table(), DSL.list(Sql.fields(table.key)));
+    Condition match = Sql.equal("f", "s", table.key);
+    List<String> values = facts.columns().subList(table.key.size(), facts.columns().size());
+    List<QueryPart> assignments = new ArrayList<>();
+    values.forEach(
+        name -> assignments.add(DSL.sql("{0} = {1}", Sql.field(name), Sql.field("s", name))));
+    String update = "update {0} f set {1} from {2} s where {3}";
+    if (plan.onDelete() == OnDelete.MARK) {
+      List<QueryPart> restore = new ArrayList<>(assignments);
+      restore.add(DSL.sql("{0} = null", Sql.field(Names.DELETED_AT)));
+      Condition marked = match.and(Sql.field("f", Names.DELETED_AT).isNotNull());
+      countNew(session.sql().execute(update, table.table, DSL.list(restore), rows.table(), marked));
+    }
+    if (!values.isEmpty()) {
+      Condition differs = match.and(Sql.differ(Sql.fields("f", values), Sql.fields("s", values)));
+      table.tally.changed +=
+          session.sql().execute(update, table.table, DSL.list(assignments), rows.table(), differs);
+    }
+    countNew(
+        session
+            .sql()
+            .execute(
+                "insert into {0} ({1}) select * from {2} s where not exists (select from {0} f where {3})",
+                table.table, DSL.list(Sql.fields(facts.columns())), rows.table(), match));
+  }
+
+  private void countNew(long rows) {
+    table.tally.added += rows;
+    table.state.held += rows;
+  }
+
+  @Override
+  public boolean followsDeletes() {
+    return plan.onDelete() != OnDelete.KEEP;
+  }
+
+  @Override
+  public void delete(Target gone, long seenAt) {
+    Condition match = Sql.equal("f", "g", table.key).and(Tables.current(plan, "f"));
+    String statement =
+        plan.onDelete() == OnDelete.MARK
+            ? "update {0} f set deleted_at = {3} from {1} g where {2}"
+            : """
+            with removed as (delete from {0} f using {1} g where {2} returning to_jsonb(f.*) as fact)
+            insert into {4} (run_id, table_name, removed_at, fact)
+            select {5}, {6}, {3}, fact from removed""";
+    int rows =
+        session
+            .sql()
+            .execute(
+                statement,
+                table.table,
+                gone.table(),
+                match,
+                Sql.instant(seenAt),
+                Bookkeeping.REMOVED,
+                DSL.inline(table.run.id()),
+                DSL.inline(plan.table()));
+    table.tally.deleted += rows;
+    table.state.held -= rows;
+  }
+}

@@ -1,0 +1,129 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.RowKey;
+import dev.starwright.loader.internal.history.Fold;
+import dev.starwright.loader.internal.keys.Keys;
+import dev.starwright.loader.internal.load.Members.Edit;
+import dev.starwright.model.internal.DimensionPlan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the version that each fact refers to: in the cache, else in the table, else inferred. */
+final class Lookup {
+  /** Fetching one member costs about as much as reading this many in a scan of them all. */
+  private static final int SCANNED_PER_FETCH = 8;
+
+  /** A full chunk is taken as a sign of at least this many. */
+  private static final int CHUNKS_EXPECTED = 8;
+
+  private final TableLoad table;
+  private final DimensionPlan plan;
+  private final Members members;
+  private final Fold fold;
+  private final Keys keys;
+  private boolean scanned;
+  private long misses;
+
+  Lookup(TableLoad table, DimensionPlan plan, Members members, Fold fold) {
+    this.table = table;
+    this.plan = plan;
+    this.members = members;
+    this.fold = fold;
+    this.keys = table.run.keys();
+  }
+
+  /** Every member passes through the cache in this load, so a scan would add nothing. */
+  void assumeComplete() {
+    scanned = true;
+  }
+
+  /**
+   * The surrogate key for each row.
+   *
+   * @param columns the cells with the natural key
+   * @param time the cell with the instant, or -1 if there is none
+   */
+  long[] resolve(Chunk facts, int[] columns, int time) {
+    long[] found = new long[facts.rows()];
+    int missing;
+    try (Keys.Timelines timelines = keys.open(plan)) {
+      missing = fill(found, facts, columns, time, timelines);
+    }
+    if (missing == 0) {
+      return found;
+    }
+    misses += missing;
+    boolean scan = isWorthAScan(facts.isFull());
+    if (scan) {
+      scanned = true;
+      keys.forget(plan);
+    }
+    try (Keys.Timelines timelines = keys.open(plan)) {
+      if (scan) {
+        members.cacheAll(timelines);
+      } else {
+        Chunk wanted = missingKeys(found, facts, columns);
+        members.cache(wanted, edits(wanted), timelines);
+      }
+      if (fill(found, facts, columns, time, timelines) > 0) {
+        infer(missingKeys(found, facts, columns), facts.seenAt(0), timelines);
+        fill(found, facts, columns, time, timelines);
+      }
+    }
+    return found;
+  }
+
+  private boolean isWorthAScan(boolean moreToCome) {
+    long expected = moreToCome ? misses * CHUNKS_EXPECTED : misses;
+    return !scanned
+        && expected * SCANNED_PER_FETCH >= members.size()
+        && members.size() <= keys.capacity() / 2;
+  }
+
+  private static int fill(
+      long[] found, Chunk facts, int[] columns, int time, Keys.Timelines timelines) {
+    int missing = 0;
+    for (int row = 0; row < found.length; row++) {
+      if (found[row] == Keys.MISSING) {
+        long instant = time < 0 ? Micros.NONE : facts.getLong(row, time);
+        found[row] = timelines.keyAt(facts, row, columns, instant);
+        missing += found[row] == Keys.MISSING ? 1 : 0;
+      }
+    }
+    return missing;
+  }
+
+  private static Chunk missingKeys(long[] found, Chunk facts, int[] columns) {
+    Set<RowKey> distinct = new HashSet<>();
+    Chunk wanted = new Chunk(columns.length);
+    for (int row = 0; row < found.length; row++) {
+      if (found[row] == Keys.MISSING && distinct.add(new RowKey(facts, row, columns))) {
+        wanted.beginRow();
+        wanted.addCells(facts, row, columns);
+        wanted.endRow();
+      }
+    }
+    return wanted;
+  }
+
+  private static List<Edit> edits(Chunk wanted) {
+    List<Edit> edits = new ArrayList<>(wanted.rows());
+    for (int row = 0; row < wanted.rows(); row++) {
+      edits.add(new Edit(row));
+    }
+    return edits;
+  }
+
+  private void infer(Chunk unseen, long seenAt, Keys.Timelines timelines) {
+    List<Edit> edits = edits(unseen);
+    for (Edit edit : edits) {
+      edit.after = fold.inferred(seenAt);
+    }
+    members.save(unseen, edits, timelines);
+    table.tally.inferred += edits.size();
+  }
+}

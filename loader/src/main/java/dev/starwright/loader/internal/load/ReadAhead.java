@@ -1,0 +1,121 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.Connector;
+import dev.starwright.loader.internal.source.Outcome;
+import dev.starwright.loader.internal.source.Presence;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.model.StarwrightException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+
+/**
+ * Reads a source's tables, in order, on a thread of its own, while the load writes what came
+ * before. The connector is this thread's until {@link #awaitEnd} returns.
+ */
+final class ReadAhead implements AutoCloseable {
+  /** About 32 MB, which lets a usual day's facts be read while its dimensions are written. */
+  private static final int CHUNKS = 32;
+
+  private static final int GRACE_MILLIS = 100;
+  private static final Object END = new Object();
+
+  private final Connector connector;
+  private final BlockingQueue<Object> queue = new ArrayBlockingQueue<>(CHUNKS);
+  private final Thread thread;
+
+  ReadAhead(Connector connector, List<Applier> tables) {
+    this.connector = connector;
+    this.thread = new Thread(() -> readAll(tables), "starwright-read");
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  private void readAll(List<Applier> tables) {
+    Object last = END;
+    try {
+      List<Presence> toCount = new ArrayList<>();
+      for (Applier applier : tables) {
+        TableLoad table = applier.table();
+        Outcome outcome =
+            connector.reading(Request.of(table.plan)).read(table.state.position, this::put);
+        if (outcome.presence() != null && applier.followsDeletes()) {
+          toCount.add(outcome.presence());
+        }
+        put(outcome);
+      }
+      toCount.forEach(Presence::count);
+    } catch (RuntimeException | Error failure) {
+      last = failure;
+    }
+    try {
+      queue.put(last);
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void put(Object item) {
+    try {
+      queue.put(item);
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  /** Hands over the next table's chunks. */
+  Outcome drain(Consumer<Chunk> sink) {
+    Object item = take();
+    for (; item instanceof Chunk chunk; item = take()) {
+      sink.accept(chunk);
+    }
+    return (Outcome) item;
+  }
+
+  void awaitEnd() {
+    take();
+  }
+
+  private Object take() {
+    Object item;
+    try {
+      item = queue.take();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StarwrightException("The load was interrupted.", e);
+    }
+    if (item instanceof RuntimeException failure) {
+      throw failure;
+    }
+    if (item instanceof Error failure) {
+      throw failure;
+    }
+    return item;
+  }
+
+  @Override
+  public void close() {
+    boolean interrupted = Thread.interrupted();
+    thread.interrupt();
+    try {
+      thread.join(GRACE_MILLIS);
+      if (thread.isAlive()) {
+        connector.cancel();
+        thread.join();
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.starwright.loader.internal.load;
+
+import static dev.starwright.migrations.internal.Bookkeeping.COLUMN_NAME;
+import static dev.starwright.migrations.internal.Bookkeeping.ERROR;
+import static dev.starwright.migrations.internal.Bookkeeping.FINISHED_AT;
+import static dev.starwright.migrations.internal.Bookkeeping.PLACE;
+import static dev.starwright.migrations.internal.Bookkeeping.REASON;
+import static dev.starwright.migrations.internal.Bookkeeping.REJECTS;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_CHANGED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_DELETED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_INFERRED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_NEW;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_READ;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_REJECTED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_REKEYED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_VERSIONED;
+import static dev.starwright.migrations.internal.Bookkeeping.RUNS;
+import static dev.starwright.migrations.internal.Bookkeeping.RUN_ID;
+import static dev.starwright.migrations.internal.Bookkeeping.RUN_TABLES;
+import static dev.starwright.migrations.internal.Bookkeeping.STARTED_AT;
+import static dev.starwright.migrations.internal.Bookkeeping.SUCCEEDED;
+import static dev.starwright.migrations.internal.Bookkeeping.TABLE_NAME;
+import static dev.starwright.migrations.internal.Bookkeeping.VALUE;
+
+import dev.starwright.loader.TableReport;
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.loader.internal.sql.Target;
+import dev.starwright.migrations.internal.Bookkeeping;
+import java.util.List;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** The record of one load, which is written when it ends. */
+final class RunLog {
+  final long id;
+  final long startedAt;
+  private final long previous;
+  private final long migratedAt;
+
+  /** Needs the lock, so that ids follow the order of commits. */
+  RunLog(Session session) {
+    long[] row =
+        session.readLongs(
+            DSL.select(
+                DSL.field("nextval(pg_get_serial_sequence('starwright.runs', 'run_id'))"),
+                DSL.field("clock_timestamp()"),
+                DSL.field(DSL.select(DSL.max(Bookkeeping.LOADED_AT)).from(Bookkeeping.POSITIONS)),
+                DSL.field(DSL.select(DSL.max(Bookkeeping.APPLIED_AT)).from(Bookkeeping.MODEL))));
+    this.id = row[0];
+    this.startedAt = row[1];
+    this.previous = row[2];
+    this.migratedAt = row[3];
+  }
+
+  /** Identifies the state of the warehouse that this load found. */
+  Object stateBefore() {
+    return List.of(previous, migratedAt);
+  }
+
+  /** Identifies the state that it leaves if it commits. */
+  Object stateAfter() {
+    return List.of(startedAt, migratedAt);
+  }
+
+  void write(Session session, List<Tally> tallies, @Nullable String error) {
+    session
+        .sql()
+        .execute(
+            "insert into {0} ({1}) values ({2}, {3}, clock_timestamp(), {4}, {5})",
+            RUNS,
+            DSL.list(RUN_ID, STARTED_AT, FINISHED_AT, SUCCEEDED, ERROR),
+            DSL.val(id),
+            Sql.instant(startedAt),
+            DSL.val(error == null),
+            DSL.val(error, String.class));
+    writeCounts(
+        session,
+        tallies.stream().map(error == null ? Tally::report : Tally::failedReport).toList());
+    writeRejects(session, tallies);
+  }
+
+  private void writeCounts(Session session, List<TableReport> reports) {
+    Target target =
+        Target.of(
+            RUN_TABLES,
+            RUN_ID,
+            TABLE_NAME,
+            ROWS_READ,
+            ROWS_NEW,
+            ROWS_CHANGED,
+            ROWS_VERSIONED,
+            ROWS_DELETED,
+            ROWS_INFERRED,
+            ROWS_REKEYED,
+            ROWS_REJECTED);
+    Chunk rows = target.newChunk();
+    for (TableReport report : reports) {
+      rows.beginRow();
+      rows.addLong(id);
+      rows.addText(report.table());
+      rows.addLong(report.read());
+      rows.addLong(report.added());
+      rows.addLong(report.changed());
+      rows.addLong(report.versioned());
+      rows.addLong(report.deleted());
+      rows.addLong(report.inferred());
+      rows.addLong(report.rekeyed());
+      rows.addLong(report.rejected());
+      rows.endRow();
+    }
+    session.write(target, rows);
+  }
+
+  private void writeRejects(Session session, List<Tally> tallies) {
+    Target target = Target.of(REJECTS, RUN_ID, TABLE_NAME, PLACE, COLUMN_NAME, VALUE, REASON);
+    Chunk rows = target.newChunk();
+    for (Tally tally : tallies) {
+      for (BadRow bad : tally.badRows) {
+        rows.beginRow();
+        rows.addLong(id);
+        List.of(tally.table, bad.place(), bad.column(), bad.value(), bad.reason())
+            .forEach(rows::addText);
+        rows.endRow();
+      }
+    }
+    session.write(target, rows);
+  }
+}

@@ -1,0 +1,221 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.LoadListener;
+import dev.starwright.loader.internal.source.Connector;
+import dev.starwright.loader.internal.source.Connectors;
+import dev.starwright.loader.internal.source.Outcome;
+import dev.starwright.loader.internal.source.Presence;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.DimensionPlan;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Names;
+import dev.starwright.model.internal.TablePlan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jooq.exception.DataAccessException;
+
+/** Brings every table of a star up to its sources' snapshots. The caller owns the transaction. */
+final class StarLoad {
+  private static final int MASS_DELETE_FROM = 100;
+
+  private final Run run;
+  private final LoadListener listener;
+  private final DateKeys dates;
+  private final Tally calendar = new Tally(Names.CALENDAR);
+  private final Map<String, DimensionLoad> dimensions = new HashMap<>();
+  private final List<Applier> appliers = new ArrayList<>();
+
+  StarLoad(Run run, LoadListener listener) {
+    this.run = run;
+    this.listener = listener;
+    this.dates = new DateKeys(run.plan());
+    Map<String, TableState> states = TableState.readAll(run.session());
+    for (TablePlan plan : run.plan().tables()) {
+      TableLoad table =
+          new TableLoad(run, plan, states.getOrDefault(plan.table(), new TableState()));
+      if (plan instanceof FactPlan fact) {
+        FactKeys keys = new FactKeys(table, fact, target -> dimension(target).lookup, dates);
+        appliers.add(new FactLoad(table, fact, keys));
+      } else {
+        DimensionLoad dimension = new DimensionLoad(table, (DimensionPlan) plan);
+        dimensions.put(plan.name(), dimension);
+        appliers.add(dimension);
+      }
+    }
+  }
+
+  List<Tally> tallies() {
+    List<Tally> tallies = new ArrayList<>();
+    appliers.forEach(applier -> tallies.add(applier.table().tally));
+    if (run.plan().hasCalendar()) {
+      tallies.add(dimensions.size(), calendar);
+    }
+    return tallies;
+  }
+
+  List<TableLoad> tables() {
+    return appliers.stream().map(Applier::table).toList();
+  }
+
+  void apply(Connectors sources, boolean reconcile, boolean allowMassDelete) {
+    Map<TableLoad, Long> heldBefore = new LinkedHashMap<>();
+    for (Applier applier : appliers) {
+      TableLoad table = applier.table();
+      if (reconcile || table.state.position == null) {
+        table.state.position = null;
+        guarded(table, applier::recount);
+      }
+      heldBefore.put(table, table.state.held);
+    }
+
+    List<Applier> incomplete = pass(appliers, sources);
+    incomplete.forEach(applier -> applier.table().state.position = null);
+    for (Applier applier : pass(incomplete, sources)) {
+      throw refusal(
+          applier.table(),
+          applier.table().plan.feed().place()
+              + " gives other keys each time it is read. Make its query or filter repeatable.");
+    }
+
+    if (!allowMassDelete) {
+      heldBefore.forEach(StarLoad::refuseMassDelete);
+    }
+    calendar.added = dates.extendCalendar(run.session());
+    TableState.saveAll(run.session(), tables());
+  }
+
+  /** Loads the tables, and returns those whose sources turn out to have more than was read. */
+  private List<Applier> pass(List<Applier> tables, Connectors sources) {
+    Map<Connector, List<Applier>> bySource = new LinkedHashMap<>();
+    for (Applier applier : tables) {
+      bySource
+          .computeIfAbsent(sources.of(applier.table().plan), any -> new ArrayList<>())
+          .add(applier);
+    }
+    Map<Connector, ReadAhead> readers = new LinkedHashMap<>();
+    bySource.forEach((source, own) -> readers.put(source, new ReadAhead(source, own)));
+    Map<Applier, Presence> presences = new LinkedHashMap<>();
+    try {
+      readers.values().forEach(ReadAhead::start);
+      for (Applier applier : tables) {
+        if (applier instanceof FactLoad) {
+          rekey();
+        }
+        TableLoad table = applier.table();
+        applier.begin(sources.reading(table.plan));
+        ReadAhead reader = Objects.requireNonNull(readers.get(sources.of(table.plan)));
+        guarded(table, () -> load(applier, reader, presences));
+      }
+      rekey();
+      readers.values().forEach(ReadAhead::awaitEnd);
+    } finally {
+      readers.values().forEach(ReadAhead::close);
+    }
+
+    List<Applier> incomplete = new ArrayList<>();
+    presences.forEach(
+        (applier, presence) ->
+            guarded(
+                applier.table(),
+                () -> {
+                  long readAt = sources.of(applier.table().plan).readAt();
+                  if (!new Deletes(applier, readAt).apply(presence)) {
+                    incomplete.add(applier);
+                  }
+                }));
+    return incomplete;
+  }
+
+  private void load(Applier applier, ReadAhead reader, Map<Applier, Presence> presences) {
+    TableLoad table = applier.table();
+    listener.progress(table.tally.table, table.tally.read);
+    Outcome outcome =
+        reader.drain(
+            chunk -> {
+              table.screen(chunk);
+              applier.apply(chunk);
+              if (table.tally.badRows.size() >= Tally.MAX_BAD_ROWS) {
+                throw badRows(table);
+              }
+              listener.progress(table.tally.table, table.tally.read);
+            });
+    if (!table.hasBadRows()) {
+      applier.finish();
+    }
+    if (table.hasBadRows()) {
+      throw badRows(table);
+    }
+    table.state.position = outcome.position();
+    if (outcome.presence() != null) {
+      presences.put(applier, outcome.presence());
+    }
+  }
+
+  /** Runs before new facts are written, whose instants would keep it from being skipped. */
+  private void rekey() {
+    for (TableLoad table : tables()) {
+      if (table.plan instanceof FactPlan fact) {
+        guarded(table, () -> Rekeying.apply(table, fact, target -> dimension(target).moved));
+      }
+    }
+    dimensions.values().forEach(dimension -> dimension.moved.clear());
+  }
+
+  private DimensionLoad dimension(DimensionPlan plan) {
+    return Objects.requireNonNull(dimensions.get(plan.name()));
+  }
+
+  private static void refuseMassDelete(TableLoad table, long held) {
+    long deleted = table.tally.deleted;
+    if (deleted > 0 && (deleted >= held || (held >= MASS_DELETE_FROM && 2 * deleted > held))) {
+      throw refusal(
+          table,
+          ("this would delete " + deleted + " of its " + held + " rows, which are no longer in ")
+              + table.plan.feed().place()
+              + ". If the source is being refilled, wait. If the deletes are real, load with"
+              + " --allow-mass-delete (in Java, LoadOptions.allowMassDelete).");
+    }
+  }
+
+  /** Names the table in the warehouse's errors. */
+  private static void guarded(TableLoad table, Runnable step) {
+    try {
+      step.run();
+    } catch (DataAccessException e) {
+      if (table.rejectIfDuplicate(e)) {
+        throw badRows(table);
+      }
+      String wayOut =
+          Sql.state(e).startsWith("42")
+              ? " Check that the tables are as the migrations left them, and the role's privileges."
+              : "";
+      throw new StarwrightException(
+          "Cannot load " + table.plan.label() + ": the warehouse said: " + Sql.explain(e) + wayOut,
+          e);
+    }
+  }
+
+  private static StarwrightException badRows(TableLoad table) {
+    int more = table.tally.badRows.size() - 1;
+    String atLeast = more + 1 >= Tally.MAX_BAD_ROWS ? "At least " : "";
+    String others =
+        more == 0
+            ? ""
+            : " "
+                + atLeast
+                + more
+                + " more bad "
+                + (more == 1 ? "row is" : "rows are")
+                + " in starwright.rejects.";
+    return refusal(table, table.tally.badRows.get(0).message() + others);
+  }
+
+  private static StarwrightException refusal(TableLoad table, String reason) {
+    return new StarwrightException("Cannot load " + table.plan.label() + ": " + reason);
+  }
+}

@@ -1,0 +1,5 @@
+/** One load: applies observations to the tables, in one transaction. */
+@NullMarked
+package dev.starwright.loader.internal.load;
+
+import org.jspecify.annotations.NullMarked;

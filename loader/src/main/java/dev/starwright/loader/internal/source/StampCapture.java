@@ -1,0 +1,38 @@
+package dev.starwright.loader.internal.source;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.source.Scans.Scanned;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Trusts the stamps, and scans nothing else. Only a read of all rows finds deletes. */
+public final class StampCapture implements Reading {
+  private static final String TAG = "stamps ";
+
+  private final Scans scans;
+  private final Duration overlap;
+
+  public StampCapture(Scans scans, Duration overlap) {
+    this.scans = scans;
+    this.overlap = overlap;
+  }
+
+  @Override
+  public boolean hasUniqueKeys() {
+    return scans.hasUniqueKeys();
+  }
+
+  @Override
+  public Outcome read(@Nullable String position, Consumer<Chunk> sink) {
+    long mark =
+        position != null && position.startsWith(TAG)
+            ? Long.parseLong(position.substring(TAG.length()))
+            : Micros.NONE;
+    Scanned scanned = scans.read(scans.stamps().since(mark, overlap), sink);
+    return new Outcome(
+        TAG + Math.max(mark, scanned.mark()),
+        mark == Micros.NONE ? Presence.counted(scans, scanned::rows) : null);
+  }
+}

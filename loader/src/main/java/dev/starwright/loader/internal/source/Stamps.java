@@ -1,0 +1,94 @@
+package dev.starwright.loader.internal.source;
+
+import dev.starwright.loader.internal.chunk.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/** The columns that an application stamps, and the conditions that find its recent rows. */
+public record Stamps(List<Stamp> columns, ZoneId zone) {
+  /** What a stamp holds. */
+  public enum Kind {
+    ID,
+    INSTANT,
+    /** A timestamp without a zone. */
+    LOCAL,
+    DATE
+  }
+
+  /** One stamp column. */
+  public record Stamp(String name, Field<Object> field, Kind kind) {}
+
+  private static final Duration LONGEST_CLOCK_CHANGE = Duration.ofHours(3);
+
+  /** Refuses a mix whose greatest would mean nothing. */
+  public static Stamps of(Request request, List<Stamp> columns) {
+    if (columns.size() > 1 && columns.stream().anyMatch(stamp -> stamp.kind() == Kind.ID)) {
+      throw SourceFault.of(request, "an increasing id must be the only stamp. Drop the others.");
+    }
+    return new Stamps(columns, request.feed().zone());
+  }
+
+  public boolean isId() {
+    return columns.size() == 1 && columns.get(0).kind() == Kind.ID;
+  }
+
+  /** The rows stamped after the mark, or all stamped rows if there is none. */
+  public Condition after(long mark) {
+    Condition any = DSL.falseCondition();
+    for (Stamp stamp : columns) {
+      any =
+          any.or(
+              mark == Micros.NONE
+                  ? stamp.field().isNotNull()
+                  : DSL.condition("{0} > {1}", stamp.field(), bound(stamp.kind(), mark)));
+    }
+    return any;
+  }
+
+  /** The rows that may have been written since the mark, if the stamps are to be trusted. */
+  public Condition since(long mark, Duration overlap) {
+    if (mark == Micros.NONE) {
+      return DSL.noCondition();
+    }
+    long from = mark;
+    if (!isId()) {
+      Instant start = Micros.toInstant(mark).minus(overlap);
+      if (columns.stream().anyMatch(stamp -> stamp.kind() == Kind.LOCAL)) {
+        start = start.minusSeconds(clockChangeNear(start));
+      }
+      if (columns.stream().anyMatch(stamp -> stamp.kind() == Kind.DATE)) {
+        start = start.minus(1, ChronoUnit.DAYS);
+      }
+      from = Micros.of(start) - 1;
+    }
+    return after(from).or(DSL.and(columns.stream().map(stamp -> stamp.field().isNull()).toList()));
+  }
+
+  /** When clocks go back, later rows get earlier zoneless stamps. */
+  private long clockChangeNear(Instant instant) {
+    ZoneOffset before = zone.getRules().getOffset(instant.minus(LONGEST_CLOCK_CHANGE));
+    ZoneOffset after = zone.getRules().getOffset(instant.plus(LONGEST_CLOCK_CHANGE));
+    return Math.abs(before.getTotalSeconds() - after.getTotalSeconds());
+  }
+
+  private Field<?> bound(Kind kind, long mark) {
+    return switch (kind) {
+      case ID -> DSL.inline(mark);
+      case INSTANT -> DSL.inline(Micros.toInstant(mark).toString());
+      case LOCAL -> DSL.inline(local(mark).toString());
+      case DATE -> DSL.inline(local(mark).toLocalDate().toString());
+    };
+  }
+
+  private LocalDateTime local(long mark) {
+    return LocalDateTime.ofInstant(Micros.toInstant(mark), zone);
+  }
+}

@@ -1,0 +1,191 @@
+package dev.starwright.loader.internal.source.postgres;
+
+import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.KeyScans;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.Scans;
+import dev.starwright.loader.internal.source.Stamps;
+import dev.starwright.loader.internal.sql.KeyHash;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.internal.Retention;
+import dev.starwright.model.internal.ValueType;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** The scans of one table or query in a PostgreSQL snapshot. */
+final class PostgresScans implements Scans, KeyScans.Buckets {
+  /** One row of packed buckets, since a row for each would double the bytes. */
+  private static final String DIGESTS =
+      """
+      select cast(coalesce(sum(rows), 0) as bigint),
+        string_agg(int4send(bucket) || int8send(whole), '') filter (where whole = older),
+        string_agg(int4send(bucket) || int8send(whole) || int8send(older), '')
+          filter (where whole <> older)
+      from (select bucket, count(*) as rows, {0} as whole, {1} as older
+        from ({2} offset 0) hashed group by bucket) buckets""";
+
+  private final Session session;
+  private final Request request;
+  private final Shape shape;
+  private final boolean uniqueIndex;
+  private final long readAt;
+  private final KeyHash keyHash;
+
+  PostgresScans(Session session, Request request, Shape shape, boolean uniqueIndex, long readAt) {
+    this.session = session;
+    this.request = request;
+    this.shape = shape;
+    this.uniqueIndex = uniqueIndex;
+    this.readAt = readAt;
+    this.keyHash = new KeyHash(shape.fields(request.keyWidth()));
+  }
+
+  @Override
+  public boolean hasUniqueKeys() {
+    return uniqueIndex && keepsKeysDistinct();
+  }
+
+  @Override
+  public boolean keepsKeysDistinct() {
+    return everyKeyPart(
+        (wire, type) ->
+            spelledAsStored(wire, type)
+                || wire == Wire.TIMESTAMPTZ
+                || (wire == Wire.TIMESTAMP && request.feed().zone().getRules().isFixedOffset()));
+  }
+
+  private static boolean spelledAsStored(Wire wire, ValueType type) {
+    return switch (wire) {
+      case INT2, INT4, INT8 -> type.isWhole();
+      case TEXT, UUID, DATE, BOOL -> Wire.of(type) == wire;
+      default -> false;
+    };
+  }
+
+  private boolean everyKeyPart(BiPredicate<Wire, ValueType> test) {
+    for (int part = 0; part < request.keyWidth(); part++) {
+      if (!test.test(shape.cells().get(part).wire(), request.inputs().get(part).type())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean isFiltered() {
+    return !request.feed().conditions().isEmpty();
+  }
+
+  @Override
+  public Stamps stamps() {
+    return shape.stamps();
+  }
+
+  @Override
+  public Scanned read(Condition filter, Consumer<Chunk> sink) {
+    return scan(shape.cells().size(), request.inputs().size(), filter, sink);
+  }
+
+  @Override
+  public void keys(Consumer<Chunk> sink) {
+    scan(request.keyWidth(), request.keyWidth(), DSL.noCondition(), sink);
+  }
+
+  @Override
+  public void keys(BitSet chosen, int buckets, Consumer<Chunk> sink) {
+    scan(request.keyWidth(), request.keyWidth(), inBuckets(chosen, buckets), sink);
+  }
+
+  private Scanned scan(int cells, int width, Condition filter, Consumer<Chunk> sink) {
+    RowDecoder decoder =
+        new RowDecoder(request, shape.cells().subList(0, cells), width, readAt, sink);
+    Select<?> query =
+        DSL.select(shape.fields(cells)).from(shape.from()).where(shape.where(), filter);
+    long rows = explained(() -> session.readRows(query, decoder));
+    return new Scanned(rows, decoder.finish());
+  }
+
+  long count() {
+    return explained(() -> session.count(shape.from(), shape.where()));
+  }
+
+  @Override
+  public long digests(int buckets, Condition recent, DigestSink sink) {
+    Select<?> hashed =
+        DSL.select(
+                keyHash.bucket(buckets).as("bucket"),
+                KeyHash.of(shape.fields(shape.cells().size())).as("hash"),
+                DSL.field("({0}) is not true", recent).as("is_older"))
+            .from(shape.from())
+            .where(shape.where());
+    Field<Long> whole = KeyHash.total(DSL.field("sum(hash)"));
+    Field<Long> older = KeyHash.total(DSL.field("sum(hash) filter (where is_older)"));
+    Select<?> packed =
+        DSL.select(Sql.fields(List.of("rows", "quiet", "busy")))
+            .from(DSL.table("(" + DIGESTS + ") packed (rows, quiet, busy)", whole, older, hashed));
+    Chunk row = explained(() -> session.read(packed));
+    unpack(row, 1, 0, sink);
+    unpack(row, 2, Long.BYTES, sink);
+    return row.getLong(0, 0);
+  }
+
+  private static void unpack(Chunk row, int column, int toOlder, DigestSink sink) {
+    byte[] data = row.data();
+    int end = row.offset(0, column) + row.length(0, column);
+    for (int at = row.offset(0, column); at < end; at += 12 + toOlder) {
+      sink.accept(
+          Bytes.getInt(data, at),
+          Bytes.getLong(data, at + 4),
+          Bytes.getLong(data, at + 4 + toOlder));
+    }
+  }
+
+  @Override
+  public Condition inBuckets(BitSet chosen, int buckets) {
+    return keyHash.in(chosen, buckets);
+  }
+
+  @Override
+  public @Nullable Buckets buckets(String flavour) {
+    boolean alike =
+        everyKeyPart(PostgresScans::spelledAsStored) && KeyHash.flavour(session).equals(flavour);
+    return alike ? this : null;
+  }
+
+  @Override
+  public long[] sums(int buckets, long retainedFrom) {
+    Condition filter = shape.where().and(retained(retainedFrom));
+    return explained(() -> keyHash.sums(session, shape.from(), filter, buckets));
+  }
+
+  private Condition retained(long from) {
+    Retention retention = request.feed().retention();
+    if (retention == null || from == Micros.NONE) {
+      return DSL.noCondition();
+    }
+    Shape.Cell cell = shape.cells().get(request.inputs().indexOf(retention.column().input()));
+    return cell.wire().isTemporal()
+        ? DSL.condition("({0} < {1}) is not true", cell.field(), Sql.instant(from))
+        : DSL.noCondition();
+  }
+
+  private <T> T explained(Supplier<T> statement) {
+    try {
+      return statement.get();
+    } catch (DataAccessException e) {
+      throw Shape.refusal(request, e);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.starwright.loader.internal.source.postgres;
+
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.chunk.BadValue;
+import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.ChunkStream;
+import dev.starwright.loader.internal.chunk.Codec;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.Times;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.sql.Session;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of a binary COPY into observations in the declared types. */
+final class RowDecoder implements Session.RowReader {
+  private final Request request;
+  private final Wire[] wires;
+  private final Codec[] codecs;
+  private final boolean stampIsId;
+  private final long readAt;
+  private final ChunkStream chunks;
+  private long mark = Micros.NONE;
+
+  /** The cells are the request's first {@code width} inputs, then any stamps. */
+  RowDecoder(
+      Request request, List<Shape.Cell> cells, int width, long readAt, Consumer<Chunk> sink) {
+    this.request = request;
+    this.wires = cells.stream().map(Shape.Cell::wire).toArray(Wire[]::new);
+    this.codecs =
+        request.inputs().stream()
+            .limit(width)
+            .map(input -> new Codec(input.type(), request.feed().zone()))
+            .toArray(Codec[]::new);
+    this.stampIsId = wires.length > width && wires[width].isWhole();
+    this.readAt = readAt;
+    this.chunks = new ChunkStream(width, sink);
+  }
+
+  @Override
+  public void read(byte[] bytes, int start) {
+    Chunk chunk = chunks.beginRow();
+    long stamp = Micros.NONE;
+    int at = start;
+    int cell = 0;
+    try {
+      for (; cell < wires.length; cell++) {
+        int length = Bytes.getInt(bytes, at);
+        at += 4;
+        if (cell < codecs.length) {
+          codecs[cell].copy(wires[cell], bytes, at, length, chunk);
+        } else if (length >= 0) {
+          stamp = Math.max(stamp, stamp(wires[cell], bytes, at, length));
+        }
+        at += Math.max(length, 0);
+      }
+    } catch (BadValue bad) {
+      chunk.rejectRow(badRow(bytes, start, cell, bad));
+      return;
+    }
+    if (stampIsId || stamp <= readAt) {
+      mark = Math.max(mark, stamp);
+    }
+    chunk.endRow(stampIsId ? Micros.NONE : stamp, readAt);
+  }
+
+  /** Hands on the last rows, and returns the highest stamp that was not in the future. */
+  long finish() {
+    chunks.flush();
+    return mark;
+  }
+
+  private long stamp(Wire wire, byte[] bytes, int at, int length) throws BadValue {
+    long stamp;
+    if (wire == Wire.TIMESTAMPTZ) {
+      stamp = Bytes.getLong(bytes, at);
+    } else {
+      Object value = Objects.requireNonNull(wire.decode(bytes, at, length));
+      stamp = value instanceof Long id ? id : Times.micros(value, request.feed().zone());
+    }
+    if (request.dated() && !stampIsId && Micros.isInfinite(stamp)) {
+      throw new BadValue("a version cannot start then. Give the row a real stamp, or NULL.");
+    }
+    return stamp;
+  }
+
+  private BadRow badRow(byte[] bytes, int start, int cell, BadValue bad) {
+    String column =
+        cell < codecs.length
+            ? request.inputs().get(cell).column()
+            : request.feed().capture().stamps().get(cell - codecs.length);
+    String place =
+        BadRow.place(request.feed().place(), request.key(), part -> value(bytes, start, part));
+    return new BadRow(place, column, BadRow.show(value(bytes, start, cell)), bad.reason());
+  }
+
+  private @Nullable Object value(byte[] bytes, int start, int cell) {
+    int at = start;
+    for (int i = 0; i < cell; i++) {
+      at += 4 + Math.max(Bytes.getInt(bytes, at), 0);
+    }
+    return wires[cell].decode(bytes, at + 4, Bytes.getInt(bytes, at));
+  }
+}

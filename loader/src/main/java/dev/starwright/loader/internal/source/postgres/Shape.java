@@ -1,0 +1,152 @@
+package dev.starwright.loader.internal.source.postgres;
+
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.source.Stamps;
+import dev.starwright.loader.internal.source.Stamps.Stamp;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Feed;
+import dev.starwright.model.internal.Input;
+import dev.starwright.model.internal.ValueType.Kind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgResultSet;
+
+/**
+ * How to select a request's cells from its table or query, checked against the source's types.
+ *
+ * @param cells the inputs, then the stamps
+ */
+record Shape(Table<?> from, Condition where, List<Cell> cells, Stamps stamps) {
+  /** An expression, and the form in which it arrives. */
+  record Cell(Field<Object> field, Wire wire) {}
+
+  /** Asks the source for its types, which also locks its tables until the snapshot ends. */
+  static Shape describe(Session session, Request request) {
+    Feed feed = request.feed();
+    String alias = feed.query() == null ? feed.table().get(feed.table().size() - 1) : "source";
+    Table<?> from =
+        feed.query() == null
+            ? DSL.table(DSL.name(feed.table()))
+            : DSL.table("{0} as {1}", Sql.verbatim(feed.query()), DSL.name(alias));
+    Condition where =
+        DSL.and(
+            feed.conditions().stream()
+                .map(sql -> DSL.condition("{0}", Sql.verbatim(sql)))
+                .toList());
+    List<String> names = new ArrayList<>(request.inputs().stream().map(Input::column).toList());
+    names.addAll(feed.capture().stamps());
+    List<Field<Object>> columns = Sql.fields(alias, names);
+    String probe = session.render("{0} limit 0", DSL.select(columns).from(from).where(where));
+
+    try (Statement statement = session.connection().createStatement()) {
+      statement.setEscapeProcessing(false);
+      try (ResultSet result = statement.executeQuery(probe)) {
+        PgResultSet types = result.unwrap(PgResultSet.class);
+        List<Cell> cells = new ArrayList<>();
+        List<Stamp> stamps = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+          if (i < request.inputs().size()) {
+            cells.add(input(request, i, columns.get(i), types));
+          } else {
+            Stamp stamp = new Stamp(names.get(i), columns.get(i), kind(request, i, types));
+            cells.add(new Cell(stamp.field(), wire(types, i)));
+            stamps.add(stamp);
+          }
+        }
+        return new Shape(from, where, cells, Stamps.of(request, stamps));
+      }
+    } catch (SQLException e) {
+      throw refusal(request, e);
+    }
+  }
+
+  static StarwrightException refusal(Request request, Exception failure) {
+    String explanation = Sql.explain(failure);
+    String wayOut =
+        switch (Sql.state(failure)) {
+          case "42P01", "3F000" -> " Correct the name, minding letter case, or the source's URL.";
+          case "42703" -> " Name the column as the source does with source(...), or drop it.";
+          case "42501" ->
+              explanation.contains("row-level")
+                  ? " Hidden rows would look like deletes: give the loader's role BYPASSRLS."
+                  : " Grant SELECT to the loader's role.";
+          default ->
+              Sql.state(failure).startsWith("42")
+                  ? " Correct the SQL in the model."
+                  : " Mend that, and load again.";
+        };
+    return SourceFault.of(request, explanation + wayOut, failure);
+  }
+
+  Shape withoutStamps() {
+    List<Cell> inputs = cells.subList(0, cells.size() - stamps.columns().size());
+    return new Shape(from, where, inputs, new Stamps(List.of(), stamps.zone()));
+  }
+
+  List<Field<Object>> fields(int count) {
+    return cells.subList(0, count).stream().map(Cell::field).toList();
+  }
+
+  private static Cell input(Request request, int i, Field<Object> column, PgResultSet types)
+      throws SQLException {
+    Input input = request.inputs().get(i);
+    Kind declared = input.type().kind();
+    int oid = types.getColumnOID(i + 1);
+    Wire wire = Wire.ofOid(oid);
+    if (declared == Kind.JSON && wire != Wire.JSONB && wire != Wire.TEXT) {
+      return new Cell(DSL.field("to_jsonb({0})", column), Wire.JSONB);
+    }
+    if (declared == Kind.JSON && wire == Wire.TEXT && i < request.keyWidth()) {
+      // Keys are compared as bytes, so they need jsonb's own spelling.
+      return new Cell(DSL.field("cast({0} as jsonb)", column), Wire.JSONB);
+    }
+    if (oid == Oid.MONEY && input.type().isNumber()) {
+      return new Cell(DSL.field("cast({0} as numeric)", column), Wire.NUMERIC);
+    }
+    if (wire == null || (declared == Kind.TEXT && wire != Wire.TEXT)) {
+      return new Cell(DSL.field("cast({0} as text)", column), Wire.TEXT);
+    }
+    if (!wire.convertsTo(input.type())) {
+      throw SourceFault.of(
+          request,
+          "%s is %s there, but the model reads it as %s. Declare another type, or cast it in a query."
+              .formatted(input.column(), typeName(types, i), input.type()));
+    }
+    return new Cell(column, wire);
+  }
+
+  private static Wire wire(PgResultSet types, int i) {
+    Wire wire = Wire.ofOid(types.getColumnOID(i + 1));
+    return wire == null ? Wire.TEXT : wire;
+  }
+
+  private static Stamps.Kind kind(Request request, int i, PgResultSet types) throws SQLException {
+    return switch (wire(types, i)) {
+      case INT2, INT4, INT8 -> Stamps.Kind.ID;
+      case TIMESTAMPTZ -> Stamps.Kind.INSTANT;
+      case TIMESTAMP -> Stamps.Kind.LOCAL;
+      case DATE -> Stamps.Kind.DATE;
+      default ->
+          throw SourceFault.of(
+              request,
+              "the stamp %s is %s. Name a timestamp or an increasing id."
+                  .formatted(types.getMetaData().getColumnName(i + 1), typeName(types, i)));
+    };
+  }
+
+  private static String typeName(PgResultSet types, int i) throws SQLException {
+    return types.getMetaData().getColumnTypeName(i + 1);
+  }
+}

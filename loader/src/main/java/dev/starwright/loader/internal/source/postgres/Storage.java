@@ -1,0 +1,76 @@
+package dev.starwright.loader.internal.source.postgres;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.model.internal.Input;
+import java.util.List;
+import org.jooq.QueryPart;
+import org.jooq.impl.DSL;
+
+/**
+ * What the catalog says about a source table.
+ *
+ * @param hasXmin whether all of its rows have an xmin that we may read
+ * @param isUnique whether an index keeps the declared key unique
+ * @param identity changes whenever rows may have changed and kept their xmin
+ */
+record Storage(boolean hasXmin, boolean isUnique, String identity) {
+  private static final String FAMILY =
+      """
+      with recursive family(oid) as (
+        select cast(cast({0} as regclass) as oid)
+        union select inhrelid from pg_catalog.pg_inherits join family on inhparent = family.oid)
+      select
+        bool_and(relkind in ('r', 'p', 'm')) and has_table_privilege({0}, 'select') as has_xmin,
+        count(*) = 1 or bool_or(relkind = 'p') as indexed_whole,
+        string_agg(oid || ':' || relfilenode, ',' order by oid) as files
+      from family join pg_catalog.pg_class using (oid)""";
+
+  private static final String UNIQUE =
+      """
+      indexed_whole and exists (
+        select from pg_catalog.pg_index i
+        where indrelid = cast({0} as regclass) and indisunique and indisvalid and indpred is null
+          and not exists (
+            select from generate_series(0, indnkeyatts - 1) part
+            left join pg_catalog.pg_attribute on attrelid = indrelid and attnum = indkey[part]
+            where attname is null or attname not in ({1})))""";
+
+  /**
+   * The server's start stands for the cluster: a restore or a failover can keep the cluster's
+   * identifier and still take rows back in time. Swapping columns or renaming an enum's label
+   * changes values without writing a row.
+   */
+  private static final String IDENTITY =
+      """
+      md5(concat_ws(' ', extract(epoch from pg_postmaster_start_time()), files,
+        (select oid from pg_catalog.pg_database where datname = current_database()),
+        (select string_agg(concat_ws(':', attname, attnum, atttypid), ',' order by attnum)
+          from pg_catalog.pg_attribute where attrelid = cast({0} as regclass) and attname in ({1})),
+        (select string_agg(enumlabel, ',' order by e.oid)
+          from pg_catalog.pg_attribute join pg_catalog.pg_type t on t.oid = atttypid
+          join pg_catalog.pg_enum e on enumtypid in (t.oid, typelem, typbasetype)
+          where attrelid = cast({0} as regclass) and attname in ({1}))))""";
+
+  static Storage of(Session session, Request request) {
+    if (request.feed().query() != null) {
+      return new Storage(false, false, "");
+    }
+    QueryPart table = DSL.inline(session.render("{0}", DSL.name(request.feed().table())));
+    Chunk row =
+        session.read(
+            DSL.select(
+                    DSL.field("has_xmin"),
+                    DSL.field(UNIQUE, table, names(request.key())),
+                    DSL.field(IDENTITY, table, names(request.inputs())))
+                .from(DSL.table("(" + FAMILY + ") family", table)));
+    return new Storage(
+        row.getBoolean(0, 0), row.getBoolean(0, 1), String.valueOf(Wire.TEXT.decode(row, 0, 2)));
+  }
+
+  private static QueryPart names(List<Input> inputs) {
+    return DSL.list(inputs.stream().map(input -> DSL.inline(input.column())).toList());
+  }
+}

@@ -1,0 +1,62 @@
+package dev.starwright.loader.internal.source.postgres;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.Outcome;
+import dev.starwright.loader.internal.source.Presence;
+import dev.starwright.loader.internal.source.Reading;
+import dev.starwright.loader.internal.source.Scans.Scanned;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows written by any transaction that the last snapshot could not yet see. The position
+ * is that snapshot's oldest running transaction, so a late commit is never passed over. Rows keep
+ * their xmin when they are frozen; an ancient one may look recent, and is only read again.
+ */
+final class XminCapture implements Reading {
+  private static final String TAG = "xmin";
+
+  /** Ages wrap at 2^31. The margin is for the transactions that start while we read. */
+  private static final long WIDEST_GAP = 2_000_000_000L;
+
+  private final PostgresScans scans;
+  private final String identity;
+  private final long xmin;
+  private final long xmax;
+
+  XminCapture(PostgresScans scans, String identity, long xmin, long xmax) {
+    this.scans = scans;
+    this.identity = identity;
+    this.xmin = xmin;
+    this.xmax = xmax;
+  }
+
+  @Override
+  public boolean hasUniqueKeys() {
+    return scans.hasUniqueKeys();
+  }
+
+  @Override
+  public Outcome read(@Nullable String position, Consumer<Chunk> sink) {
+    String prefix = TAG + " " + identity + " ";
+    long since =
+        position != null && position.startsWith(prefix)
+            ? Long.parseLong(position.substring(prefix.length()))
+            : -1;
+    if (since < 0 || since > xmax || xmax - since > WIDEST_GAP) {
+      Scanned all = scans.read(DSL.noCondition(), sink);
+      return new Outcome(prefix + xmin, Presence.counted(scans, all::rows));
+    }
+    Condition written =
+        DSL.condition(
+            "age(xmin) <= (select age(cast({0} as xid)))",
+            DSL.inline(Integer.toUnsignedString((int) since)));
+    scans.read(written, sink);
+    // A filter can let in a row that nobody wrote, by the clock or through another table.
+    boolean counted = scans.hasUniqueKeys() && !scans.isFiltered();
+    return new Outcome(
+        prefix + xmin, counted ? Presence.counted(scans, scans::count) : Presence.uncounted(scans));
+  }
+}

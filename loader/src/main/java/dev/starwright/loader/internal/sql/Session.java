@@ -1,0 +1,288 @@
+package dev.starwright.loader.internal.sql;
+
+import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.ChunkStream;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.model.StarwrightException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.QueryPart;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.copy.PGCopyOutputStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A PostgreSQL connection in a transaction, which closing rolls back.
+ *
+ * <p>A connection does one thing at a time, so a COPY into a table stays open only until something
+ * else is asked for. The server therefore reports a refused row during a later call.
+ */
+public final class Session implements AutoCloseable {
+  /** Receives the rows of a COPY, each as its cells from {@code start} on. */
+  @FunctionalInterface
+  public interface RowReader {
+    void read(byte[] bytes, int start);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final byte[] HEADER =
+      "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);
+  private static final byte[] TRAILER = {-1, -1};
+
+  private final Connection connection;
+  private final PGConnection postgres;
+  private final DSLContext sql;
+  private final boolean wasAutoCommit;
+  private @Nullable PGCopyOutputStream copyIn;
+  private @Nullable Target copying;
+  private volatile boolean streaming;
+  private int scratchTables;
+
+  /** Takes over the connection. */
+  public Session(Connection connection, String name) {
+    this.connection = connection;
+    this.sql = Sql.on(connection);
+    try {
+      if (!connection.isWrapperFor(PGConnection.class)) {
+        connection.close();
+        throw new StarwrightException("Cannot use " + name + ": it must be PostgreSQL.");
+      }
+      this.postgres = connection.unwrap(PGConnection.class);
+      this.wasAutoCommit = connection.getAutoCommit();
+      connection.setAutoCommit(false);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  public static Session open(Endpoint endpoint) {
+    return new Session(endpoint.connect(), endpoint.name());
+  }
+
+  /** Starts a transaction of the given kind, with settings that leave nothing to the server's. */
+  public void begin(String characteristics) {
+    sql.execute(
+        "set transaction "
+            + characteristics
+            + "; set local timezone = 'UTC'; set local standard_conforming_strings = on"
+            + "; set local row_security = off; set local jit = off"
+            + "; set local idle_in_transaction_session_timeout = 0");
+  }
+
+  /** Sets the zone for the rest of the transaction. */
+  public void setZone(ZoneId zone) {
+    // PostgreSQL takes a bare offset the POSIX way, with east negative.
+    String name =
+        zone instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
+            ? "<" + offset.getId().replace(":", "") + ">" + negated(offset)
+            : zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+    sql().execute("set local timezone = {0}", DSL.inline(name));
+  }
+
+  private static ZoneOffset negated(ZoneOffset offset) {
+    return ZoneOffset.ofTotalSeconds(-offset.getTotalSeconds());
+  }
+
+  public DSLContext sql() {
+    endCopy();
+    return sql;
+  }
+
+  public Connection connection() {
+    endCopy();
+    return connection;
+  }
+
+  /** A temporary table, named and typed like the query's result, with its rows or none. */
+  public Target scratch(Select<?> query, boolean withRows) {
+    Table<?> table = Sql.table("pg_temp", "starwright_" + ++scratchTables);
+    String data = withRows ? "with data" : "with no data";
+    sql().execute("create temporary table {0} on commit drop as {1} " + data, table, query);
+    return new Target(table, query.getSelect().stream().map(field -> field.getName()).toList());
+  }
+
+  /** Replaces the rows of a temporary table. */
+  public void refill(Target scratch, Chunk rows) {
+    sql().execute("truncate {0}", scratch.table());
+    write(scratch, rows);
+  }
+
+  /** Appends rows by binary COPY. The chunk may be reused afterwards. */
+  public void write(Target target, Chunk rows) {
+    if (rows.rows() == 0) {
+      return;
+    }
+    try {
+      if (copyIn == null || !target.equals(copying)) {
+        endCopy();
+        QueryPart columns = DSL.list(Sql.fields(target.columns()));
+        String copy = render("copy {0} ({1}) from stdin (format binary)", target.table(), columns);
+        copyIn = new PGCopyOutputStream(postgres, copy);
+        copying = target;
+        copyIn.write(HEADER);
+      }
+      rows.writeTo(copyIn);
+    } catch (SQLException | IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Streams a query's result as chunks. The sink must not use this session. */
+  public void read(Select<?> query, Consumer<Chunk> sink) {
+    int width = query.getSelect().size();
+    ChunkStream chunks = new ChunkStream(width, sink);
+    readRows(
+        query,
+        (bytes, start) -> {
+          Chunk chunk = chunks.beginRow();
+          chunk.addEncoded(bytes, start, width);
+          chunk.endRow();
+        });
+    chunks.flush();
+  }
+
+  /** The whole numbers or instants in a query's only row, each {@link Micros#NONE} if NULL. */
+  public long[] readLongs(Select<?> query) {
+    Chunk row = read(query);
+    long[] values = new long[row.width()];
+    Arrays.setAll(values, column -> row.getLong(0, column));
+    return values;
+  }
+
+  public long count(Table<?> table, Condition condition) {
+    return readLongs(DSL.selectCount().from(table).where(condition))[0];
+  }
+
+  /** A query's whole result, which must be small. */
+  public Chunk read(Select<?> query) {
+    Chunk all = new Chunk(query.getSelect().size());
+    readRows(
+        query,
+        (bytes, start) -> {
+          all.beginRow();
+          all.addEncoded(bytes, start, all.width());
+          all.endRow();
+        });
+    return all;
+  }
+
+  /** Streams a query's result by binary COPY, and returns the number of rows. */
+  public long readRows(QueryPart query, RowReader reader) {
+    endCopy();
+    try {
+      CopyOut out =
+          postgres.getCopyAPI().copyOut(render("copy ({0}) to stdout (format binary)", query));
+      streaming = true;
+      long rows = 0;
+      // Each message is one row. The first also has the header, and the last is the trailer.
+      int start = HEADER.length;
+      for (byte[] row = out.readFromCopy(); row != null; row = out.readFromCopy()) {
+        if (Bytes.getShort(row, start) >= 0) {
+          reader.read(row, start + 2);
+          rows++;
+        }
+        start = 0;
+      }
+      streaming = false;
+      return rows;
+    } catch (SQLException e) {
+      streaming = false;
+      throw failure(e);
+    }
+  }
+
+  /** Runs SQL that is complete, so that nothing in it is taken for a placeholder. */
+  public void executeVerbatim(String text) {
+    try (Statement statement = connection().createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(text);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  public String render(String template, QueryPart... parts) {
+    return sql.renderInlined(DSL.sql(template, parts));
+  }
+
+  /** Waits for the server to have taken every row written so far. */
+  public void endCopy() {
+    PGCopyOutputStream open = copyIn;
+    copyIn = null;
+    if (open != null) {
+      try {
+        open.write(TRAILER);
+        open.endCopy();
+      } catch (SQLException | IOException e) {
+        throw failure(e);
+      }
+    }
+  }
+
+  public void commit() {
+    try {
+      connection().commit();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  public void rollback() {
+    try {
+      PGCopyOutputStream open = copyIn;
+      copyIn = null;
+      if (open != null && open.isActive()) {
+        open.cancelCopy();
+      }
+      connection.rollback();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Stops the statement that another thread is running, and gives up the connection. */
+  public void cancel() {
+    try {
+      postgres.cancelQuery();
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LOG.debug("Could not cancel a statement", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      if (streaming) {
+        // An abandoned COPY would have to be read to its end before the connection could be reused.
+        connection.abort(Runnable::run);
+      }
+      // After an abort this fails, which tells a pool to drop the connection.
+      rollback();
+      connection.setAutoCommit(wasAutoCommit);
+    } catch (SQLException | DataAccessException e) {
+      LOG.debug("A connection was lost, which ends its transaction too", e);
+    }
+  }
+
+  private static DataAccessException failure(Exception cause) {
+    return new DataAccessException(String.valueOf(cause.getMessage()), cause);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.starwright.loader.internal.sql;
+
+import dev.starwright.loader.internal.chunk.Micros;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.SQLDialect;
+import org.jooq.Table;
+import org.jooq.conf.Settings;
+import org.jooq.impl.CustomField;
+import org.jooq.impl.DSL;
+import org.jooq.impl.SQLDataType;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Small parts of SQL statements, and the words for their failures. */
+public final class Sql {
+  static {
+    System.setProperty("org.jooq.no-logo", "true");
+    System.setProperty("org.jooq.no-tips", "true");
+  }
+
+  private Sql() {}
+
+  public static DSLContext on(Connection connection) {
+    Settings quiet = new Settings().withExecuteLogging(false).withFetchWarnings(false);
+    return DSL.using(connection, SQLDialect.POSTGRES, quiet);
+  }
+
+  public static Table<?> table(String... name) {
+    return DSL.table(DSL.name(name));
+  }
+
+  public static Field<Object> field(String... name) {
+    return DSL.field(DSL.name(name));
+  }
+
+  public static List<Field<Object>> fields(List<String> names) {
+    return names.stream().map(Sql::field).toList();
+  }
+
+  public static List<Field<Object>> fields(String alias, List<String> names) {
+    return names.stream().map(name -> field(alias, name)).toList();
+  }
+
+  /** The rows of two aliases agree in these columns. */
+  public static Condition equal(String left, String right, List<String> names) {
+    return DSL.and(names.stream().map(name -> field(left, name).eq(field(right, name))).toList());
+  }
+
+  /** The values differ anywhere, with NULL equal to NULL. */
+  public static Condition differ(List<? extends Field<?>> left, List<? extends Field<?>> right) {
+    return left.isEmpty()
+        ? DSL.falseCondition()
+        : DSL.condition("row({0}) is distinct from row({1})", DSL.list(left), DSL.list(right));
+  }
+
+  public static Field<Object> instant(long micros) {
+    return DSL.field("cast({0} as timestamptz)", DSL.inline(Micros.toInstant(micros).toString()));
+  }
+
+  /**
+   * The user's own SQL, in brackets and untouched: a template would take its braces and question
+   * marks for placeholders. The line break ends a trailing comment.
+   */
+  public static Field<Object> verbatim(String sql) {
+    return CustomField.of(
+        "verbatim", SQLDataType.OTHER, context -> context.sql("(" + sql + "\n)", true));
+  }
+
+  /** The database's own exception within a failure, if there is one. */
+  public static @Nullable SQLException cause(Throwable failure) {
+    SQLException found = null;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof SQLException sql) {
+        found = sql;
+      }
+    }
+    return found;
+  }
+
+  /** The SQLSTATE of a failure, or "". */
+  public static String state(Throwable failure) {
+    SQLException cause = cause(failure);
+    return cause == null || cause.getSQLState() == null ? "" : cause.getSQLState();
+  }
+
+  public static @Nullable ServerErrorMessage serverError(Throwable failure) {
+    return cause(failure) instanceof PSQLException cause ? cause.getServerErrorMessage() : null;
+  }
+
+  /** What went wrong, as a sentence, without the statement that was running. */
+  public static String explain(Throwable failure) {
+    ServerErrorMessage server = serverError(failure);
+    if (server != null) {
+      String hint = server.getHint() == null ? "" : " " + sentence(server.getHint());
+      return sentence(String.valueOf(server.getMessage())) + hint;
+    }
+    Throwable cause = cause(failure);
+    String message = (cause == null ? failure : cause).getMessage();
+    return sentence(message == null ? failure.toString() : message);
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
+  }
+}

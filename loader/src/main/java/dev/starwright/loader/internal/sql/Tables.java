@@ -1,0 +1,85 @@
+package dev.starwright.loader.internal.sql;
+
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.DimensionPlan;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Names;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.Retention;
+import dev.starwright.model.internal.TablePlan;
+import dev.starwright.model.internal.ValueType.Kind;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** What the warehouse's tables mean, in SQL, for loads and for verification alike. */
+public final class Tables {
+  private Tables() {}
+
+  public static Table<?> of(Plan plan, TablePlan table) {
+    return Sql.table(plan.schema(), table.table());
+  }
+
+  /** The rows under the alias that stand for a row of the source. */
+  public static Condition current(TablePlan table, String alias) {
+    Condition present = Sql.field(alias, Names.DELETED_AT).isNull();
+    if (!(table instanceof DimensionPlan dimension)) {
+      return ((FactPlan) table).onDelete() == OnDelete.MARK ? present : DSL.noCondition();
+    }
+    Condition member =
+        present
+            .and("not {0}", Sql.field(alias, Names.INFERRED))
+            .and("{0} <> " + Names.UNKNOWN, Sql.field(alias, dimension.surrogateKey()));
+    return dimension.isVersioned()
+        ? member.and("{0}", Sql.field(alias, Names.LATEST_VERSION))
+        : member;
+  }
+
+  /** The instant before which the source may have purged rows, or {@link Micros#NONE}. */
+  public static long retainedFrom(TablePlan table, long readAt) {
+    Retention retention = table.feed().retention();
+    return retention == null
+        ? Micros.NONE
+        : Micros.of(
+            Micros.toInstant(readAt)
+                .atZone(table.feed().zone())
+                .minus(retention.period())
+                .toInstant());
+  }
+
+  /** The rows under the alias that the source cannot have purged for their age. */
+  public static Condition retained(TablePlan table, String alias, long readAt) {
+    Retention retention = table.feed().retention();
+    if (retention == null) {
+      return DSL.noCondition();
+    }
+    Field<Object> column = Sql.field(alias, retention.column().name());
+    long from = retainedFrom(table, readAt);
+    if (retention.column().type().kind() == Kind.INSTANT) {
+      return DSL.condition("({0} < {1}) is not true", column, Sql.instant(from));
+    }
+    String day = Micros.toInstant(from).atZone(table.feed().zone()).toLocalDate().toString();
+    return DSL.condition("({0} <= cast({1} as date)) is not true", column, DSL.inline(day));
+  }
+
+  /**
+   * The key of the version that is right at an instant, for the member of the row under the alias:
+   * the last that starts at or before it, else the first.
+   */
+  public static Field<Object> versionAt(
+      Plan plan, DimensionPlan dimension, String member, Field<?> instant) {
+    var versions =
+        DSL.select(Sql.field("v", dimension.surrogateKey()))
+            .from(of(plan, dimension).as("v"))
+            .where(Sql.equal("v", member, Attribute.names(dimension.key())));
+    return DSL.field(
+        "coalesce(({0} and {1} <= {2} order by {3} desc limit 1), ({0} order by {3} limit 1))",
+        versions,
+        Sql.field("v", Names.EFFECTIVE_START),
+        instant,
+        Sql.field("v", Names.EFFECTIVE_END));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.starwright.loader.internal.verify;
+
+import dev.starwright.loader.Finding;
+import dev.starwright.loader.internal.sql.Session;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** Runs checks, each a query for the rows that break a rule, and keeps their findings. */
+final class Checks {
+  private final Session session;
+  private final List<Finding> findings = new ArrayList<>();
+
+  Checks(Session session) {
+    this.session = session;
+  }
+
+  /** Shows a row in a finding, as in {@code customer_id 7}. */
+  static Field<String> label(List<String> names, List<? extends Field<?>> values) {
+    return DSL.field(
+        "{0} || concat_ws(', ', {1})",
+        String.class, DSL.inline(String.join(", ", names) + " "), DSL.list(values));
+  }
+
+  /** The query gives the {@link #label} of each offender. The fault follows their number. */
+  void none(String table, String check, String fault, Select<?> offenders) {
+    Record found =
+        session.sql().fetchSingle("select count(*), min(label) from ({0}) o (label)", offenders);
+    long count = found.get(0, Long.class);
+    String detail = count == 0 ? "" : count + " " + fault + ", such as " + found.get(1) + ".";
+    add(table, check, count == 0, detail);
+  }
+
+  void add(String table, String check, boolean passed, String detail) {
+    findings.add(new Finding(table, check, passed, detail));
+  }
+
+  List<Finding> findings() {
+    return List.copyOf(findings);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.starwright.loader.internal.verify;
+
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.loader.internal.sql.Tables;
+import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.DimensionPlan;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Names;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.Reference;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The rules that hold within the warehouse, whatever its sources say. */
+final class HistoryChecks {
+  private final Plan plan;
+  private final Checks checks;
+
+  HistoryChecks(Plan plan, Checks checks) {
+    this.plan = plan;
+    this.checks = checks;
+  }
+
+  void check(DimensionPlan dimension) {
+    Table<?> table = Tables.of(plan, dimension);
+    checks.none(
+        dimension.table(),
+        "unknown member",
+        "row is missing",
+        DSL.select(DSL.inline("key -1"))
+            .whereNotExists(
+                DSL.selectOne()
+                    .from(table)
+                    .where("{0} = " + Names.UNKNOWN, Sql.field(dimension.surrogateKey()))));
+    if (!dimension.isVersioned()) {
+      return;
+    }
+    List<String> key = Attribute.names(dimension.key());
+    Field<Object> window =
+        DSL.field(
+            "over (partition by {0} order by effective_start, effective_end)",
+            DSL.list(Sql.fields(key)));
+    Field<Object> next = DSL.field("lead(effective_start) {0}", window);
+    Field<Object> end = Sql.instant(Micros.END_OF_TIME);
+    versions(
+        dimension,
+        "no overlaps",
+        "versions are empty, overlap the next or leave a gap",
+        DSL.condition(
+            """
+            effective_start >= effective_end or effective_end > {0}
+            or (deleted_at is null and effective_end <> coalesce({0}, {1}))
+            or deleted_at <> effective_end""",
+            next, end));
+    versions(
+        dimension,
+        "one latest version",
+        "versions have the wrong latest_version",
+        DSL.condition("latest_version <> ({0} is null)", next));
+    List<Field<Object>> type1 = Sql.fields(Attribute.names(dimension.columns(Attribute.Use.TYPE1)));
+    if (!type1.isEmpty()) {
+      List<Field<Object>> later =
+          type1.stream().map(column -> DSL.field("lead({0}) {1}", column, window)).toList();
+      versions(
+          dimension,
+          "Type 1 on every version",
+          "versions show an old value",
+          next.isNotNull().and(Sql.differ(type1, later)));
+    }
+  }
+
+  private void versions(DimensionPlan dimension, String check, String fault, Condition broken) {
+    List<String> key = Attribute.names(dimension.key());
+    Table<?> judged =
+        DSL.select(Checks.label(key, Sql.fields(key)).as("label"), DSL.field(broken).as("broken"))
+            .from(Tables.of(plan, dimension))
+            .asTable("judged");
+    checks.none(
+        dimension.table(),
+        check,
+        fault,
+        DSL.select(Sql.field("label")).from(judged).where("broken"));
+  }
+
+  void check(FactPlan fact) {
+    List<String> grain = Attribute.names(fact.key());
+    Field<String> label = Checks.label(grain, Sql.fields("f", grain));
+    Table<?> facts = Tables.of(plan, fact).as("f");
+    for (Reference reference : fact.references()) {
+      Table<?> target = Sql.table(plan.schema(), reference.target()).as("d");
+      Field<Object> pointer = Sql.field("f", reference.column());
+      Condition joined = Sql.field("d", reference.targetKey()).eq(pointer);
+      checks.none(
+          fact.table(),
+          "no orphans in " + reference.column(),
+          "facts point at no row of " + reference.target(),
+          DSL.select(label).from(facts).whereNotExists(DSL.selectOne().from(target).where(joined)));
+      if (reference instanceof Reference.ToMember member
+          && member.dimension().isVersioned()
+          && fact.occurredAt() != null) {
+        Field<Object> at = Sql.field("f", fact.occurredAt());
+        // Most facts lie within their version, which spares them the search for the right one.
+        Condition wrong =
+            DSL.condition(
+                "case when {0} >= d.effective_start and {0} < d.effective_end then false else {1} <> {2} end",
+                at, pointer, Tables.versionAt(plan, member.dimension(), "d", at));
+        checks.none(
+            fact.table(),
+            "right versions in " + reference.column(),
+            "facts point at a version that was not true when they occurred",
+            DSL.select(label).from(facts).join(target).on(joined).where(wrong));
+      }
+    }
+  }
+}

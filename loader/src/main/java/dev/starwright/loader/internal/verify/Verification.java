@@ -1,0 +1,44 @@
+package dev.starwright.loader.internal.verify;
+
+import dev.starwright.loader.VerifyReport;
+import dev.starwright.loader.internal.source.Connectors;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.migrations.internal.WarehouseState;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.DimensionPlan;
+import dev.starwright.model.internal.FactPlan;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
+import java.util.Map;
+import org.jooq.exception.DataAccessException;
+
+/** Checks one snapshot of a warehouse. It writes only temporary tables, and holds up no load. */
+public final class Verification {
+  private Verification() {}
+
+  public static VerifyReport run(Plan plan, Endpoint warehouse, Map<String, Endpoint> sources) {
+    try (Session session = Session.open(warehouse)) {
+      session.begin("isolation level repeatable read, read write");
+      session.setZone(plan.zone());
+      WarehouseState.requireCurrent(session.connection(), plan);
+      Checks checks = new Checks(session);
+      HistoryChecks history = new HistoryChecks(plan, checks);
+      try (Connectors snapshots = Connectors.open(plan.tables(), sources)) {
+        for (TablePlan table : plan.tables()) {
+          if (table instanceof FactPlan fact) {
+            history.check(fact);
+          } else {
+            history.check((DimensionPlan) table);
+          }
+          new SourceChecks(plan, table, session, checks)
+              .check(snapshots.reading(table), snapshots.of(table).readAt());
+        }
+      }
+      return new VerifyReport(checks.findings());
+    } catch (DataAccessException e) {
+      throw new StarwrightException("Cannot verify: " + Sql.explain(e), e);
+    }
+  }
+}

@@ -2,10 +2,13 @@ package dev.starwright.migrations.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jooq.Query;
 
 /** A migration in the making: what it does in words, what it loses, and its SQL. */
 final class Changes {
+  private static final int TITLE_LENGTH = 60;
+
   private final List<String> sentences = new ArrayList<>();
   private final List<String> losses = new ArrayList<>();
   private final StringBuilder sql = new StringBuilder();
@@ -39,6 +42,18 @@ final class Changes {
 
   List<String> sentences() {
     return List.copyOf(sentences);
+  }
+
+  /** The first words of the first change, fit for a file's name. */
+  String title() {
+    String first = sentences.get(0).split("[.:,](?: |$)", 2)[0].toLowerCase(Locale.ROOT);
+    String words = first.replaceAll("[^a-z0-9]+", "_");
+    String title = words.substring(0, Math.min(words.length(), TITLE_LENGTH)).replaceAll("_$", "");
+    return sentences.size() == 1 ? title : title + "_and_more";
+  }
+
+  int count() {
+    return sentences.size();
   }
 
   List<String> losses() {

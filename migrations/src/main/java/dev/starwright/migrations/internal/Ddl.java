@@ -1,5 +1,7 @@
 package dev.starwright.migrations.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.starwright.model.internal.Layout.Purpose;
 import dev.starwright.model.internal.Layout.TableIndex;
 import dev.starwright.model.internal.Layout.TableKind;
@@ -12,16 +14,16 @@ import org.jooq.DataType;
 import org.jooq.Field;
 import org.jooq.Name;
 import org.jooq.Query;
-import org.jooq.Select;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
+import org.jooq.impl.DefaultDataType;
 import org.jooq.impl.SQLDataType;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that create one table and its parts. */
 final class Ddl {
   /** The start of a version that has been true for as long as anyone knows. */
-  static final String START_OF_TIME = "1900-01-01T00:00:00Z";
+  private static final String START_OF_TIME = "1900-01-01T00:00:00Z";
 
   private static final DSLContext SQL = Sql.JOOQ;
 
@@ -37,8 +39,11 @@ final class Ddl {
 
   /** IF NOT EXISTS would need the right to create schemas even where this one is there. */
   static Query createSchema(String schema) {
-    return SQL.query(
-        "do $$ begin\n  if to_regnamespace(quote_ident({0})) is null then create schema {1}; end if;\nend $$",
+    return Sql.statement(
+        """
+        do $$ begin
+          if to_regnamespace(quote_ident({0})) is null then create schema {1}; end if;
+        end $$""",
         DSL.inline(schema), DSL.name(schema));
   }
 
@@ -59,11 +64,12 @@ final class Ddl {
     boolean identity =
         stored.kind() == TableKind.DIMENSION && column.purpose() == Purpose.SURROGATE_KEY;
     DataType<?> type = identity ? SQLDataType.BIGINT.identity(true) : type(column);
-    return DSL.field(DSL.name(column.name()), type.nullable(column.nullable()));
+    DataType<?> constrained = column.nullable() ? type : type.notNull();
+    return DSL.field(DSL.name(column.name()), constrained);
   }
 
   static DataType<?> type(StoredColumn column) {
-    return org.jooq.impl.DefaultDataType.getDefaultDataType(column.type());
+    return DefaultDataType.getDefaultDataType(column.type());
   }
 
   Query createIndex(TableIndex index) {
@@ -74,7 +80,7 @@ final class Ddl {
       case PRIMARY_KEY -> SQL.alterTable(table).add(DSL.constraint(name).primaryKey(columns));
       case UNIQUE -> SQL.alterTable(table).add(DSL.constraint(name).unique(columns));
       case DEFERRABLE_UNIQUE ->
-          SQL.query(
+          Sql.statement(
               "{0} deferrable", SQL.alterTable(table).add(DSL.constraint(name).unique(columns)));
     };
   }
@@ -87,24 +93,29 @@ final class Ddl {
     return SQL.commentOnColumn(DSL.name(schema, stored.name(), column.name())).is(column.comment());
   }
 
-  /** Also appends columns to a view that exists. */
-  List<Query> createView() {
-    if (stored.view() == null) {
+  /**
+   * Gives a renamed dimension's sequence the name that PostgreSQL gives a new one's, if it fits.
+   */
+  List<Query> renameSequence(StoredTable earlier) {
+    if (stored.kind() != TableKind.DIMENSION || !Names.fits(sequence(stored))) {
       return List.of();
     }
-    Condition exists =
-        field(stored.names(Purpose.SURROGATE_KEY).get(0))
-            .ne(DSL.inline(Names.UNKNOWN))
-            .andNot(flag(Names.INFERRED))
-            .and(field(Names.DELETED_AT).isNull());
-    Name view = DSL.name(schema, stored.view());
-    Select<?> members =
-        SQL.select(stored.columnNames().stream().map(Ddl::field).toList())
-            .from(table)
-            .where(stored.isVersioned() ? exists.and(flag(Names.LATEST_VERSION)) : exists);
     return List.of(
-        SQL.createOrReplaceView(view).as(members),
-        SQL.commentOnView(view).is("The members of " + stored.name() + " that exist now."));
+        Sql.statement(
+            """
+            do $$ begin
+              execute format('alter sequence %s rename to %I', pg_get_serial_sequence({0}, {1}), {2});
+            end $$""",
+            quotedName(), DSL.inline(earlier.surrogateKey()), DSL.inline(sequence(stored))));
+  }
+
+  private static String sequence(StoredTable dimension) {
+    return dimension.name() + "_" + dimension.surrogateKey() + "_seq";
+  }
+
+  /** The table's name as a text value, for functions that look it up. */
+  Field<String> quotedName() {
+    return DSL.inline(SQL.render(table));
   }
 
   /** What a required column holds for the unknown member, and for rows older than the column. */
@@ -127,16 +138,18 @@ final class Ddl {
   private Query insertUnknownMember() {
     List<StoredColumn> filled =
         stored.columns().stream().filter(column -> filler(column) != null).toList();
-    return SQL.insertInto(table)
-        .columns(filled.stream().map(column -> field(column.name())).toList())
-        .values(filled.stream().map(Ddl::filler).toList());
+    return Sql.statement(
+        "insert into {0} ({1})\nvalues ({2})",
+        table,
+        Sql.inOneLine(filled.stream().map(column -> field(column.name())).toList()),
+        Sql.inOneLine(filled.stream().map(column -> requireNonNull(filler(column))).toList()));
   }
 
   static Field<Object> field(String column) {
     return DSL.field(DSL.name(column));
   }
 
-  private static Condition flag(String column) {
+  static Condition flag(String... column) {
     return DSL.condition(DSL.field(DSL.name(column), Boolean.class));
   }
 }

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.time.OffsetDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,30 +17,33 @@ import org.jooq.impl.DSL;
 /** The migration that leads from a folder's last model to a plan. */
 public final class Generation {
   private final Path folder;
+  private final Map<String, String> found;
   private final Changes changes = new Changes();
   private final Map<String, String> files = new LinkedHashMap<>();
 
   private Generation(Plan plan, Path folder, Scripts scripts) {
     this.folder = folder;
-    Snapshot before = scripts.snapshot();
+    this.found = scripts.files();
+    Snapshot before = SnapshotFile.read(scripts);
     String from = scripts.fingerprint();
-    String to = Fingerprint.of(plan);
+    Snapshot model = Snapshot.of(plan);
+    String to = Fingerprint.of(model);
     if (from.equals(to)) {
       return;
     }
     long version = scripts.nextVersion();
     changes
         .note("Wait for a running load, and keep the next one out.")
-        .run(Sql.JOOQ.query("select pg_advisory_xact_lock({0})", DSL.inline(Names.LOCK)));
+        .run(Sql.statement("select pg_advisory_xact_lock({0})", DSL.inline(Names.LOCK)));
     if (before == null) {
       changes.note("Starwright's own tables.").run(Bookkeeping.create());
     }
-    ModelDiff diff = new ModelDiff(before, plan, changes);
-    Snapshot after = diff.write();
+    Snapshot after = ModelDiff.write(before, model, changes);
     changes.note("Loads check this against their own model.").run(recordModel(version, to));
-    String name = "V" + version + "__" + diff.title() + ".sql";
+    String name =
+        "V" + version + "__" + (before == null ? "create_warehouse" : changes.title()) + ".sql";
     files.put(name, new Header(Bookkeeping.FORMAT, from, to).text() + changes.sql());
-    files.put(SnapshotFile.NAME, SnapshotFile.write(after));
+    files.put(SnapshotFile.NAME, SnapshotFile.write(after, to));
   }
 
   public static Generation of(Plan plan, Path folder) {
@@ -67,6 +69,11 @@ public final class Generation {
   public List<Path> write() {
     if (files.isEmpty()) {
       return List.of();
+    }
+    if (!ScriptReader.disk(folder).equals(found)) {
+      throw new StarwrightException(
+          folder
+              + " has changed since this migration was worked out. Generate again. Nothing was written.");
     }
     String name = files.keySet().iterator().next();
     Path migration = folder.resolve(name);
@@ -100,11 +107,16 @@ public final class Generation {
   }
 
   private static Query recordModel(long version, String fingerprint) {
-    return Sql.JOOQ
-        .insertInto(Bookkeeping.MODEL)
-        .set(Bookkeeping.VERSION, version)
-        .set(Bookkeeping.FINGERPRINT, fingerprint)
-        .set(Bookkeeping.MODEL_FORMAT, Bookkeeping.FORMAT)
-        .set(Bookkeeping.APPLIED_AT, DSL.field("now()", OffsetDateTime.class));
+    return Sql.statement(
+        "insert into {0} ({1})\nvalues ({2}, now())",
+        Bookkeeping.MODEL,
+        Sql.inOneLine(
+            List.of(
+                Bookkeeping.VERSION,
+                Bookkeeping.FINGERPRINT,
+                Bookkeeping.MODEL_FORMAT,
+                Bookkeeping.APPLIED_AT)),
+        Sql.inOneLine(
+            List.of(DSL.inline(version), DSL.inline(fingerprint), DSL.inline(Bookkeeping.FORMAT))));
   }
 }

@@ -1,34 +1,115 @@
 package dev.starwright.migrations.internal;
 
 import dev.starwright.model.ModelException;
-import dev.starwright.model.internal.Plan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the changes that turn one model's tables into another's. */
+/**
+ * Writes the changes that turn one model's tables into another's. It never looks at a database, so
+ * it cannot undo what was added there by hand.
+ *
+ * <p>Drops come first and creations last, which lets one migration reuse a name that it frees.
+ */
 final class ModelDiff {
-  private final @Nullable Snapshot before;
-  private final Snapshot after;
-  private final Changes changes;
+  private ModelDiff() {}
 
-  ModelDiff(@Nullable Snapshot before, Plan plan, Changes changes) {
-    this.before = before;
-    this.after = Snapshot.of(plan);
-    this.changes = changes;
-  }
-
-  Snapshot write() {
-    if (before != null) {
-      throw new ModelException("The model has changed, and only a first migration can be written.");
+  /** Returns the model as it is once migrated. */
+  static Snapshot write(@Nullable Snapshot before, Snapshot after, Changes changes) {
+    String schema = after.schema();
+    Map<String, StoredTable> migrated = new HashMap<>();
+    if (before == null) {
+      changes.note("The model's schema.").run(Ddl.createSchema(schema));
+    } else {
+      List<TablePair> pairs = pair(before, after);
+      dropTables(before, pairs, changes);
+      if (!before.schema().equals(schema)) {
+        moveTables(before.schema(), schema, pairs, changes);
+      }
+      // While every table still has its old names.
+      pairs.forEach(pair -> new HistoryChanges(schema, pair, changes).forget(pairs));
+      for (TablePair pair : pairs) {
+        new TableChanges(schema, pair, changes).write();
+        migrated.put(pair.after().name(), pair.migrated());
+      }
     }
-    changes.note("The model's schema.").run(Ddl.createSchema(after.schema()));
+    List<StoredTable> tables = new ArrayList<>();
     for (StoredTable table : after.tables()) {
-      Ddl ddl = new Ddl(after.schema(), table);
-      changes.say("Create " + table.name() + ".").run(ddl.create()).run(ddl.createView());
+      if (!migrated.containsKey(table.name())) {
+        changes
+            .say("Create " + table.name() + ".")
+            .run(new Ddl(schema, table).create())
+            .run(new CurrentView(schema, table).create());
+      }
+      tables.add(migrated.getOrDefault(table.name(), table));
     }
-    return after;
+    if (changes.count() == 0) {
+      changes.say("Record the model, whose tables stay as they are.");
+    }
+    return new Snapshot(schema, tables);
   }
 
-  String title() {
-    return "create_warehouse";
+  private static List<TablePair> pair(Snapshot before, Snapshot after) {
+    List<String> refusals = new ArrayList<>();
+    Map<String, StoredTable> predecessors =
+        Renames.predecessors(before.tables(), after.tables(), "", refusals);
+    List<TablePair> pairs = new ArrayList<>();
+    Map<String, String> newNames = new HashMap<>();
+    // Facts come last, so the tables that they point at are paired by then.
+    for (StoredTable table : after.tables()) {
+      StoredTable earlier = predecessors.get(table.name());
+      if (earlier != null && earlier.kind() == table.kind()) {
+        newNames.put(earlier.name(), table.name());
+        pairs.add(TablePair.of(earlier, table, newNames, refusals));
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw new ModelException(
+          "The model has changed in a way that cannot be followed:\n- "
+              + String.join("\n- ", refusals)
+              + "\nNothing was written.");
+    }
+    return pairs;
+  }
+
+  private static void dropTables(Snapshot before, List<TablePair> pairs, Changes changes) {
+    Set<String> kept = new HashSet<>();
+    pairs.forEach(pair -> kept.add(pair.before().name()));
+    List<StoredTable> factsFirst = new ArrayList<>(before.tables());
+    Collections.reverse(factsFirst);
+    for (StoredTable table : factsFirst) {
+      if (!kept.contains(table.name())) {
+        changes
+            .say("Drop " + table.name() + ".")
+            .lose("The table " + table.name() + ", with all its rows and its bookkeeping.")
+            .run(new CurrentView(before.schema(), table).drop())
+            .run(Sql.JOOQ.dropTable(DSL.name(before.schema(), table.name())))
+            .run(BookkeepingEdits.dropTable(table.name()));
+      }
+    }
+  }
+
+  private static void moveTables(String from, String to, List<TablePair> pairs, Changes changes) {
+    changes
+        .say("Move the tables from the schema " + from + " to " + to + ".")
+        .run(Ddl.createSchema(to));
+    for (TablePair pair : pairs) {
+      StoredTable table = pair.before();
+      changes.run(
+          Sql.statement(
+              "alter table {0} set schema {1}", DSL.name(from, table.name()), DSL.name(to)));
+      if (table.view() != null) {
+        changes.run(
+            Sql.statement(
+                "alter view if exists {0} set schema {1}",
+                DSL.name(from, table.view()), DSL.name(to)));
+      }
+    }
   }
 }

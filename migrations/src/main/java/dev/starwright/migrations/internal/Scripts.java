@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.starwright.model.StarwrightException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +26,7 @@ final class Scripts {
   private final String place;
   private final Map<String, String> files;
   private final TreeMap<MigrationVersion, String> versions = new TreeMap<>();
+  private final Set<String> reached = new HashSet<>();
   private String fingerprint = Header.NOTHING;
   private @Nullable String lastGenerated;
 
@@ -76,10 +79,13 @@ final class Scripts {
     return isEmpty() ? 1 : versions.lastKey().getMajor().longValueExact() + 1;
   }
 
-  /** The model which the migrations lead to; null if none was generated. */
-  @Nullable Snapshot snapshot() {
-    String json = files.get(SnapshotFile.NAME);
-    return json == null ? null : SnapshotFile.read(json);
+  /** Whether a generated migration leads to the model with this fingerprint. */
+  boolean reaches(String other) {
+    return reached.contains(other);
+  }
+
+  @Nullable String lastGenerated() {
+    return lastGenerated;
   }
 
   private void register(String path) {
@@ -117,6 +123,7 @@ final class Scripts {
                   path, place, requireNonNullElse(lastGenerated, "an empty folder"), afterMerge()));
     }
     fingerprint = header.to();
+    reached.add(fingerprint);
     lastGenerated = path;
   }
 

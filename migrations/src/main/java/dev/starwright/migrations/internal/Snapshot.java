@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 record Snapshot(String schema, List<StoredTable> tables) {
   static final String OCCURRED_AT = "occurredAt";
   static final String ON_DELETE = "onDelete";
+  static final String FILTER = "filter";
+  static final String CALENDAR_ZONE = "calendar zone";
 
   static Snapshot of(Plan plan) {
     Map<String, TablePlan> plans = new HashMap<>();
@@ -49,14 +51,22 @@ record Snapshot(String schema, List<StoredTable> tables) {
               table.currentView(),
               reading,
               columns,
-              table.indexes()));
+              table.indexes(),
+              formerName(loaded)));
     }
     return new Snapshot(plan.schema(), tables);
+  }
+
+  private static @Nullable String formerName(@Nullable TablePlan table) {
+    return table == null || table.declared().formerName() == null
+        ? null
+        : table.prefix() + table.declared().formerName();
   }
 
   private static StoredColumn column(Slot slot, @Nullable TablePlan table) {
     List<String> from = new ArrayList<>();
     String target = null;
+    String formerName = null;
     if (table instanceof FactPlan fact && slot.purpose() == Purpose.REFERENCE) {
       for (Reference reference : fact.references()) {
         if (reference.column().equals(slot.name())) {
@@ -70,12 +80,20 @@ record Snapshot(String schema, List<StoredTable> tables) {
       for (Attribute attribute : table.columns()) {
         if (attribute.name().equals(slot.name())) {
           from.add(attribute.input().column());
+          formerName = attribute.formerName();
         }
       }
     }
     String type = slot.type().toString();
     return new StoredColumn(
-        slot.name(), type, slot.nullable(), slot.purpose(), slot.comment(), from, target);
+        slot.name(),
+        type,
+        slot.nullable(),
+        slot.purpose(),
+        slot.comment(),
+        from,
+        target,
+        formerName);
   }
 
   private static Map<String, String> reading(TablePlan table, Plan plan) {
@@ -83,13 +101,9 @@ record Snapshot(String schema, List<StoredTable> tables) {
     Map<String, String> reading = new TreeMap<>();
     reading.put("database", feed.source());
     reading.put("database zone", feed.zone().getId());
-    if (feed.query() == null) {
-      reading.put("source table", quoted(feed.table(), "."));
-    } else {
-      reading.put("query", feed.query());
-    }
+    reading.put("source", feed.query() == null ? quoted(feed.table(), ".") : feed.query());
     if (!feed.conditions().isEmpty()) {
-      reading.put("filter", "(" + String.join(") and (", feed.conditions()) + ")");
+      reading.put(FILTER, "(" + String.join(") and (", feed.conditions()) + ")");
     }
     reading.put("capture mode", capture(feed.capture()));
     Retention retention = feed.retention();
@@ -104,7 +118,7 @@ record Snapshot(String schema, List<StoredTable> tables) {
       for (Reference reference : fact.references()) {
         if (reference instanceof Reference.ToDate day
             && day.input().type().kind() == Kind.INSTANT) {
-          reading.put("calendar zone", plan.zone().getId());
+          reading.put(CALENDAR_ZONE, plan.zone().getId());
         }
       }
     }

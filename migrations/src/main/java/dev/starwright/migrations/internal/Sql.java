@@ -1,10 +1,15 @@
 package dev.starwright.migrations.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jooq.DSLContext;
+import org.jooq.Query;
 import org.jooq.QueryPart;
 import org.jooq.SQLDialect;
 import org.jooq.conf.Settings;
@@ -28,6 +33,18 @@ final class Sql {
   /** A statement or a part of one, with its values inlined. */
   static String render(QueryPart part) {
     return QUOTED.matcher(JOOQ.renderInlined(part)).replaceAll(Sql::escaped);
+  }
+
+  /** For what jOOQ has no words for. */
+  static Query statement(String template, QueryPart... parts) {
+    return JOOQ.query(template, parts);
+  }
+
+  /** A list, which jOOQ would spread over lines that end in spaces. */
+  static QueryPart inOneLine(List<? extends QueryPart> parts) {
+    String template =
+        IntStream.range(0, parts.size()).mapToObj(i -> "{" + i + "}").collect(joining(", "));
+    return DSL.sql(template, parts.toArray(new QueryPart[0]));
   }
 
   /** One line of comment. */

@@ -18,7 +18,16 @@ record StoredColumn(
     Purpose purpose,
     String comment,
     List<String> from,
-    @Nullable String target) {
+    @Nullable String target,
+    @Nullable String renamedFrom)
+    implements Named {
+
+  /** Whether the model names it and a source column fills it. */
+  boolean isDeclared() {
+    return purpose != Purpose.MANAGED
+        && purpose != Purpose.REFERENCE
+        && purpose != Purpose.SURROGATE_KEY;
+  }
 
   boolean isAttribute() {
     return purpose == Purpose.TYPE1 || purpose == Purpose.TYPE2;

@@ -21,7 +21,9 @@ record StoredTable(
     @Nullable String view,
     Map<String, String> reading,
     List<StoredColumn> columns,
-    List<TableIndex> indexes) {
+    List<TableIndex> indexes,
+    @Nullable String renamedFrom)
+    implements Named {
 
   @Nullable StoredColumn column(String column) {
     return columns.stream().filter(each -> each.name().equals(column)).findFirst().orElse(null);
@@ -38,11 +40,15 @@ record StoredTable(
     return columns.stream().map(StoredColumn::name).toList();
   }
 
+  String surrogateKey() {
+    return names(Purpose.SURROGATE_KEY).get(0);
+  }
+
   boolean isVersioned() {
     return !names(Purpose.TYPE2).isEmpty();
   }
 
   StoredTable withColumns(List<StoredColumn> others) {
-    return new StoredTable(name, kind, comment, view, reading, others, indexes);
+    return new StoredTable(name, kind, comment, view, reading, others, indexes, renamedFrom);
   }
 }

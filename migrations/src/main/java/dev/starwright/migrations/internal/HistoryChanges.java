@@ -1,0 +1,134 @@
+package dev.starwright.migrations.internal;
+
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.internal.Layout.Purpose;
+import dev.starwright.model.internal.Names;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Query;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a table's rows true to the rules when it starts or stops keeping some history. */
+final class HistoryChanges {
+  private final String schema;
+  private final TablePair pair;
+  private final StoredTable before;
+  private final Changes changes;
+
+  HistoryChanges(String schema, TablePair pair, Changes changes) {
+    this.schema = schema;
+    this.pair = pair;
+    this.before = pair.before();
+    this.changes = changes;
+  }
+
+  /** Removes the history that the new model has no place for. Needs every table's old names. */
+  void forget(List<TablePair> all) {
+    boolean losesVersions = before.isVersioned() && !pair.after().isVersioned();
+    for (TablePair.Kept column : pair.kept()) {
+      String name = column.before().name();
+      if (column.before().purpose() == Purpose.TYPE2 && column.after().purpose() == Purpose.TYPE1) {
+        changes
+            .say(
+                "Make %s in %s Type 1: every version takes the newest value."
+                    .formatted(name, before.name()))
+            .lose("The earlier values of %s in %s.".formatted(name, before.name()));
+        if (!losesVersions) {
+          changes.run(spreadNewest(name));
+        }
+      }
+    }
+    if (losesVersions) {
+      keepLatestVersions(all);
+    }
+    if (onDelete(before) == OnDelete.MARK && onDelete(pair.after()) == OnDelete.REMOVE) {
+      changes
+          .say("Move the rows marked as deleted in " + before.name() + " to starwright.removed.")
+          .run(BookkeepingEdits.removeMarked(schema, before.name()));
+    } else if (onDelete(before) == OnDelete.MARK && onDelete(pair.after()) == OnDelete.KEEP) {
+      changes
+          .say(
+              "Drop deleted_at from "
+                  + before.name()
+                  + ": the rows that it marks will count again.")
+          .lose("Which rows of " + before.name() + " were deleted in the source, and when.");
+    }
+  }
+
+  /** Makes each row the first version of its member. Needs the version columns to be there. */
+  void startVersions() {
+    String table = pair.after().name();
+    changes
+        .say(
+            "Start keeping versions in " + table + ": each member's row becomes its first version.")
+        .run(
+            Sql.JOOQ
+                .update(table(table))
+                .set(Map.of(Ddl.field(Names.EFFECTIVE_END), Ddl.field(Names.DELETED_AT)))
+                .where(Ddl.field(Names.DELETED_AT).isNotNull()));
+  }
+
+  private Query spreadNewest(String column) {
+    return Sql.JOOQ
+        .update(table(before.name()).as("earlier"))
+        .set(Map.of(Ddl.field(column), of("latest", column)))
+        .from(table(before.name()).as("latest"))
+        .where(isEarlierVersionOfLatest())
+        .and(of("earlier", column).isDistinctFrom(of("latest", column)));
+  }
+
+  private void keepLatestVersions(List<TablePair> all) {
+    String dimension = before.name();
+    changes
+        .say(
+            "Stop keeping versions in %s, which has no Type 2 attribute left: each member keeps its latest version, and facts move to it."
+                .formatted(dimension))
+        .lose(
+            "All versions in " + dimension + " but each member's latest, and when they were true.");
+    for (TablePair fact : all) {
+      for (TablePair.Kept column : fact.kept()) {
+        if (dimension.equals(column.before().target())) {
+          changes.run(pointAtLatest(fact.before().name(), column.before().name()));
+        }
+      }
+    }
+    changes
+        .run(Sql.JOOQ.deleteFrom(table(dimension)).where(DSL.not(Ddl.flag(Names.LATEST_VERSION))))
+        .run(BookkeepingEdits.dropStamps(dimension));
+  }
+
+  private Query pointAtLatest(String fact, String reference) {
+    return Sql.JOOQ
+        .update(table(fact).as("fact"))
+        .set(Map.of(Ddl.field(reference), of("latest", before.surrogateKey())))
+        .from(table(before.name()).as("earlier"), table(before.name()).as("latest"))
+        .where(isEarlierVersionOfLatest())
+        .and(of("fact", reference).eq(of("earlier", before.surrogateKey())));
+  }
+
+  private Condition isEarlierVersionOfLatest() {
+    Condition condition =
+        Ddl.flag("latest", Names.LATEST_VERSION).andNot(Ddl.flag("earlier", Names.LATEST_VERSION));
+    for (String key : before.names(Purpose.KEY)) {
+      condition = condition.and(of("earlier", key).eq(of("latest", key)));
+    }
+    return condition;
+  }
+
+  private static @Nullable OnDelete onDelete(StoredTable table) {
+    String meaning = table.reading().get(Snapshot.ON_DELETE);
+    return meaning == null ? null : OnDelete.valueOf(meaning);
+  }
+
+  private Table<?> table(String name) {
+    return DSL.table(DSL.name(schema, name));
+  }
+
+  private static Field<Object> of(String alias, String column) {
+    return DSL.field(DSL.name(alias, column));
+  }
+}

@@ -1,0 +1,123 @@
+package dev.starwright.migrations.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Plan;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.CoreErrorCode;
+import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.output.ValidateOutput;
+import org.jspecify.annotations.Nullable;
+
+/** The migrations that a warehouse still lacks, checked to fit both it and the model. */
+record Pending(Scripts scripts, List<String> names) {
+
+  /**
+   * The folder's migrations; null if there is no folder to go by. Needs no warehouse.
+   *
+   * @throws StarwrightException unless they lead to this model
+   */
+  static @Nullable Scripts scriptsOf(Plan plan, @Nullable Path folder) {
+    Scripts scripts = Scripts.find(folder);
+    String fingerprint = Fingerprint.of(plan);
+    if (scripts == null || scripts.fingerprint().equals(fingerprint)) {
+      return scripts;
+    }
+    if (scripts.isEmpty()) {
+      throw refusal(
+          "There are no migrations in %s. Check the path, or run generate.", scripts.place());
+    }
+    throw refusal(
+        scripts.reaches(fingerprint)
+            ? "The migrations in %s lead past this model, to a later one. Use the newest model, or run generate to go back to this one."
+            : "The migrations in %s are behind the model. Run generate first.",
+        scripts.place());
+  }
+
+  /**
+   * @throws StarwrightException if what the warehouse was given is not how these migrations begin
+   */
+  static Pending in(Connection warehouse, Applied applied, Plan plan, @Nullable Scripts found) {
+    if (found == null && applied.isAt(Fingerprint.of(plan))) {
+      return new Pending(new Scripts("the model", Map.of()), List.of());
+    }
+    if (found == null && !applied.models().isEmpty()) {
+      throw refusal(
+          """
+          The warehouse holds a different model, and there are no migrations in %s, on disk or on \
+          the class path. If they exist, name their folder. If not, run generate with the model \
+          that the warehouse was created from, then with this one, and migrate again.""",
+          Scripts.DEFAULT_NAME);
+    }
+    Scripts scripts = found == null ? Generation.first(plan) : found;
+    requireSameLine(applied, scripts);
+    Flyway flyway = FlywaySetup.configure(warehouse, scripts).load();
+    List<ValidateOutput> invalid = flyway.validateWithResult().invalidMigrations;
+    if (!invalid.isEmpty()) {
+      throw refusal(
+          "%s", invalid.stream().map(each -> explain(each, scripts)).collect(joining("\n")));
+    }
+    return new Pending(
+        scripts, Stream.of(flyway.info().pending()).map(MigrationInfo::getScript).toList());
+  }
+
+  private static void requireSameLine(Applied applied, Scripts scripts) {
+    if (applied.models().isEmpty()) {
+      return;
+    }
+    if (!scripts.reaches(applied.models().get(0))) {
+      throw refusal(
+          applied.models().contains(scripts.fingerprint())
+              ? "The warehouse is ahead of the migrations in %s. Use the newest model and migrations."
+              : """
+              The warehouse holds a model that no migration in %s leads to: another model's, or \
+              another branch's. Check the warehouse's URL and the folder. If it was created \
+              without migrations, empty the folder, and run generate with the model that it was \
+              created from, then with this one.""",
+          scripts.place());
+    }
+    if (!applied.hasHistory()) {
+      throw refusal(
+          """
+          The warehouse was migrated by a Flyway that keeps its history elsewhere. Apply %s with \
+          that Flyway, or move its history table to starwright.flyway_history.""",
+          scripts.place());
+    }
+  }
+
+  private static String explain(ValidateOutput invalid, Scripts scripts) {
+    String migration =
+        invalid.filepath == null || invalid.filepath.isEmpty()
+            ? "Migration " + invalid.version + " (" + invalid.description + ")"
+            : invalid.filepath;
+    if (!(invalid.errorDetails.errorCode instanceof CoreErrorCode code)) {
+      return invalid.errorDetails.errorMessage;
+    }
+    return switch (code) {
+      case CHECKSUM_MISMATCH, DESCRIPTION_MISMATCH ->
+          migration
+              + " has been edited or renamed since it was applied. Restore it from version control, and put the change in a new migration.";
+      case APPLIED_VERSIONED_MIGRATION_NOT_RESOLVED, APPLIED_REPEATABLE_MIGRATION_NOT_RESOLVED ->
+          migration
+              + " was applied to the warehouse, but is not in "
+              + scripts.place()
+              + ". Restore it, or use the newest migrations.";
+      case RESOLVED_VERSIONED_MIGRATION_NOT_APPLIED ->
+          migration
+              + " has a lower version than one that is already applied. Give it the next free version.";
+      case FAILED_VERSIONED_MIGRATION, FAILED_REPEATABLE_MIGRATION ->
+          migration + " failed earlier. " + MigrationFailure.REPAIR;
+      default -> invalid.errorDetails.errorMessage;
+    };
+  }
+
+  private static StarwrightException refusal(String template, String subject) {
+    return new StarwrightException(template.formatted(subject) + " Nothing changed.");
+  }
+}

@@ -71,6 +71,19 @@ public final class LocalPostgres {
     return server;
   }
 
+  /** Like {@link #start}, but the JVM's end stops the server and deletes the folder. */
+  public static LocalPostgres startThrowaway(Path folder, Map<String, String> settings) {
+    LocalPostgres server = new LocalPostgres(folder, settings);
+    Action discard =
+        () -> {
+          server.stopIfRunning();
+          Folders.delete(server.folder);
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> server.exclusively(discard)));
+    server.exclusively(server::startUnlessRunning);
+    return server;
+  }
+
   /** The folder's server, if it runs. Starts and creates nothing. */
   public static Optional<LocalPostgres> find(Path folder) {
     LocalPostgres server = new LocalPostgres(folder, Map.of());
@@ -98,6 +111,10 @@ public final class LocalPostgres {
   /** The port, which stays the same across restarts unless another program has taken it. */
   public int port() {
     return port;
+  }
+
+  public String password() {
+    return password;
   }
 
   public Path passwordFile() {

@@ -1,6 +1,5 @@
 package dev.starwright.testing;
 
-import dev.starwright.local.Folders;
 import dev.starwright.local.LocalPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -67,19 +66,8 @@ record TestServer(String host, int port, String user, String password) {
   private static TestServer onThisMachine() {
     try {
       Path folder = Files.createTempDirectory("starwright-test");
-      LocalPostgres server = LocalPostgres.start(folder, SETTINGS);
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> discard(server, folder)));
-      String password = Files.readString(server.passwordFile()).strip();
-      return new TestServer("127.0.0.1", server.port(), LocalPostgres.USER, password);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void discard(LocalPostgres server, Path folder) {
-    server.stop();
-    try {
-      Folders.delete(folder);
+      LocalPostgres server = LocalPostgres.startThrowaway(folder, SETTINGS);
+      return new TestServer("127.0.0.1", server.port(), LocalPostgres.USER, server.password());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

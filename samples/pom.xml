@@ -19,6 +19,14 @@
     </dependency>
     <dependency>
       <groupId>dev.starwright</groupId>
+      <artifactId>starwright-local</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.starwright</groupId>
       <artifactId>starwright-testing</artifactId>
       <scope>test</scope>
     </dependency>
@@ -28,4 +36,22 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <!-- Models are laid out for reading, one clause a line. -->
+            <excludes>
+              <exclude>**/Sales.java</exclude>
+              <exclude>**/Sakila.java</exclude>
+            </excludes>
+          </java>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,25 @@
+package dev.starwright.samples.benchmark;
+
+import java.util.Locale;
+
+/** How many rows the workload starts with. */
+public enum Size {
+  SMALL(5_000, 200, 30_000),
+  USUAL(500_000, 20_000, 3_000_000),
+  TEN_TIMES(5_000_000, 200_000, 30_000_000);
+
+  final int customers;
+  final int products;
+  final int orders;
+
+  Size(int customers, int products, int orders) {
+    this.customers = customers;
+    this.products = products;
+    this.orders = orders;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,29 @@
+package dev.starwright.cli;
+
+import dev.starwright.model.SettingsException;
+import java.util.List;
+
+/** The commands by name. Only the one that is called gets loaded, since start-up time counts. */
+final class Commands {
+  static final List<String> NAMES =
+      List.of("demo", "generate", "migrate", "load", "verify", "local");
+
+  private Commands() {}
+
+  static Subcommand create(String name) {
+    return switch (name) {
+      case "demo" -> new DemoCommand();
+      case "generate" -> new GenerateCommand();
+      case "migrate" -> new MigrateCommand();
+      case "load" -> new LoadCommand();
+      case "verify" -> new VerifyCommand();
+      case "local" -> new LocalCommand();
+      default ->
+          throw new SettingsException(
+              (name.matches("[a-z]+") ? "There is no command '" + name + "'. " : "")
+                  + "Start with one of: "
+                  + String.join(", ", NAMES)
+                  + ". See 'starwright --help'.");
+    };
+  }
+}

@@ -1,0 +1,18 @@
+package dev.starwright.cli;
+
+/** The program's exit codes. */
+enum Exit {
+  DONE(0),
+  FAILED(1),
+  WRONG_CALL(2);
+
+  private final int code;
+
+  Exit(int code) {
+    this.code = code;
+  }
+
+  int code() {
+    return code;
+  }
+}

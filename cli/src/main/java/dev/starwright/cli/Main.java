@@ -1,0 +1,124 @@
+package dev.starwright.cli;
+
+import dev.starwright.local.LocalPostgresException;
+import dev.starwright.model.ModelException;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.StarwrightException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.logging.LogManager;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Runs one command, and turns whatever goes wrong into a message and an exit code. */
+public final class Main {
+  private final Shell shell;
+  private final Secrets secrets = new Secrets();
+  private @Nullable Subcommand command;
+
+  private Main(Shell shell) {
+    this.shell = shell;
+  }
+
+  public static void main(String[] args) {
+    // The JDBC driver logs malformed URLs, passwords included.
+    LogManager.getLogManager().reset();
+    System.exit(run(Shell.system(), args));
+  }
+
+  static int run(Shell shell, String... args) {
+    Main main = new Main(shell);
+    try {
+      return main.dispatch(List.of(args)).code();
+    } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
+      return main.report(failure).code();
+    } finally {
+      shell.out().flush();
+      shell.err().flush();
+    }
+  }
+
+  private Exit dispatch(List<String> args) {
+    args.forEach(secrets::noticeIn);
+    if (args.isEmpty()) {
+      overview().usage(shell.err(), Ansi.OFF);
+      return Exit.WRONG_CALL;
+    }
+    String name = args.get(0);
+    List<String> rest = args.subList(1, args.size());
+    if (name.equals("help") && !rest.isEmpty()) {
+      return execute(rest.get(0), List.of("--help"));
+    } else if (List.of("help", "--help", "-h").contains(name)) {
+      overview().usage(shell.out(), Ansi.OFF);
+      return Exit.DONE;
+    } else if (name.equals("--version")) {
+      String version = Main.class.getPackage().getImplementationVersion();
+      shell.out().println("Starwright " + Objects.requireNonNullElse(version, "(not packaged)"));
+      return Exit.DONE;
+    }
+    return execute(name, rest);
+  }
+
+  private Exit execute(String name, List<String> args) {
+    Subcommand called = Commands.create(name);
+    command = called;
+    Settings settings = Settings.read(shell, secrets);
+    CommandLine parser =
+        new CommandLine(called)
+            .setCommandName("starwright " + name)
+            .setExpandAtFiles(false)
+            .setInterpolateVariables(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setDefaultValueProvider(settings::defaultFor);
+    try {
+      if (parser.parseArgs(args.toArray(String[]::new)).isUsageHelpRequested()) {
+        parser.usage(shell.out(), Ansi.OFF);
+        return Exit.DONE;
+      }
+    } catch (ParameterException wrong) {
+      throw new SettingsException(
+          WrongCall.explain(wrong, args) + " See 'starwright " + name + " --help'.");
+    }
+    return called.run(new Call(shell, settings, secrets));
+  }
+
+  private static CommandLine overview() {
+    CommandSpec spec = CommandSpec.create().name("starwright");
+    spec.usageMessage()
+        .description("Declare a star schema in Java, and keep it loaded on PostgreSQL.")
+        .footer("%nRun 'starwright COMMAND --help' for a command's options.");
+    spec.addOption(OptionSpec.builder("-h", "--help").description("Show this help.").build());
+    spec.addOption(OptionSpec.builder("--version").description("Show the version.").build());
+    CommandLine overview = new CommandLine(spec);
+    Commands.NAMES.forEach(name -> overview.addSubcommand(name, Commands.create(name)));
+    return overview;
+  }
+
+  private Exit report(Throwable failure) {
+    shell.err().println(secrets.hideIn(describe(failure)));
+    if (command != null && command.debug) {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      shell.err().print(secrets.hideIn(trace.toString()));
+    }
+    return failure instanceof ModelException || failure instanceof SettingsException
+        ? Exit.WRONG_CALL
+        : Exit.FAILED;
+  }
+
+  /** What to tell the user, once the secrets are taken out. */
+  static String describe(Throwable failure) {
+    if (failure instanceof StarwrightException || failure instanceof LocalPostgresException) {
+      return String.valueOf(failure.getMessage());
+    }
+    return failure instanceof OutOfMemoryError
+        ? "Out of memory. Give Java more (JAVA_OPTS=-Xmx2g), or pass a smaller --key-cache."
+        : "Unexpected failure: " + failure + "\nPass --debug to see where it happened.";
+  }
+}

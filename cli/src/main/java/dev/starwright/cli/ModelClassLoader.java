@@ -1,0 +1,48 @@
+package dev.starwright.cli;
+
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Loads a model's classes. Those compiled from its file come first, or an edited copy of a sample
+ * would lose to the sample that ships with the program.
+ */
+final class ModelClassLoader extends URLClassLoader {
+  private final Map<String, byte[]> compiled;
+
+  ModelClassLoader(List<Path> classPath, Map<String, byte[]> compiled) {
+    super(
+        classPath.stream().map(ModelClassLoader::url).toArray(URL[]::new),
+        ModelClassLoader.class.getClassLoader());
+    this.compiled = compiled;
+  }
+
+  List<Class<?>> compiledClasses() {
+    return compiled.entrySet().stream()
+        .<Class<?>>map(entry -> define(entry.getKey(), entry.getValue()))
+        .toList();
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    byte[] bytes = compiled.get(name);
+    return bytes == null ? super.loadClass(name, resolve) : define(name, bytes);
+  }
+
+  private synchronized Class<?> define(String name, byte[] bytes) {
+    Class<?> loaded = findLoadedClass(name);
+    return loaded == null ? defineClass(name, bytes, 0, bytes.length) : loaded;
+  }
+
+  private static URL url(Path path) {
+    try {
+      return path.toUri().toURL();
+    } catch (MalformedURLException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.starwright.cli;
+
+import dev.starwright.model.Model;
+import dev.starwright.model.ModelException;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.Star;
+import dev.starwright.model.StarwrightException;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Turns the value of {@code --model} into a model that has no faults. */
+final class ModelLoader {
+  private final Shell shell;
+  private final List<Path> userClassPath;
+
+  ModelLoader(Shell shell, String userClassPath) {
+    this.shell = shell;
+    this.userClassPath = paths(userClassPath, shell.directory());
+  }
+
+  Model load(String fileOrClass) {
+    try {
+      return instantiate(fileOrClass.endsWith(".java") ? inFile(fileOrClass) : named(fileOrClass));
+    } catch (LinkageError e) {
+      throw fault(
+          "Cannot load the model "
+              + fileOrClass
+              + ": "
+              + e
+              + ". Compile it for this Java and this Starwright, and list what it uses in"
+              + " --class-path.",
+          e);
+    }
+  }
+
+  private Class<?> named(String name) {
+    try {
+      Class<?> type = new ModelClassLoader(userClassPath, Map.of()).loadClass(name);
+      if (!isModel(type)) {
+        throw new ModelException(name + " is no model. It must be a class that implements Model.");
+      }
+      return type;
+    } catch (ClassNotFoundException e) {
+      throw new SettingsException(
+          "Found no class "
+              + name
+              + ". Give --model a file that ends in .java, or a class's full"
+              + " name together with --class-path.");
+    }
+  }
+
+  private Class<?> inFile(String file) {
+    List<Path> classPath = new ArrayList<>(ownClassPath());
+    classPath.addAll(userClassPath);
+    ModelSource source = new ModelSource(file, read(file), classPath);
+    Map<String, byte[]> classes =
+        new ModelCache(shell.cache()).get(source, () -> ModelCompiler.compile(source));
+    List<Class<?>> models =
+        new ModelClassLoader(userClassPath, classes)
+            .compiledClasses().stream().filter(ModelLoader::isModel).toList();
+    String stem = Path.of(file).getFileName().toString().replaceFirst("\\.java$", "");
+    return models.stream()
+        .filter(type -> models.size() == 1 || type.getSimpleName().equals(stem))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new ModelException(
+                    file
+                        + " must have one class that implements Model, or one named "
+                        + stem
+                        + " that does, but has "
+                        + models.size()
+                        + "."));
+  }
+
+  private String read(String file) {
+    try {
+      return Files.readString(shell.directory().resolve(file)).replace("\uFEFF", "");
+    } catch (NoSuchFileException e) {
+      throw new SettingsException(
+          "There is no model file " + e.getFile() + ". Check the path given to --model.");
+    } catch (CharacterCodingException e) {
+      throw fault(file + " is not in UTF-8. Save it in that encoding.", e);
+    } catch (IOException e) {
+      throw new SettingsException("Cannot read the model file " + file + " (" + e + ").");
+    }
+  }
+
+  static List<Path> ownClassPath() {
+    return paths(System.getProperty("java.class.path"), Path.of("").toAbsolutePath());
+  }
+
+  private static List<Path> paths(String classPath, Path directory) {
+    return Arrays.stream(classPath.split(File.pathSeparator, -1))
+        .filter(entry -> !entry.isEmpty())
+        .map(directory::resolve)
+        .toList();
+  }
+
+  private static boolean isModel(Class<?> type) {
+    return Model.class.isAssignableFrom(type) && !Modifier.isAbstract(type.getModifiers());
+  }
+
+  private static Model instantiate(Class<?> type) {
+    try {
+      Constructor<?> constructor = type.getDeclaredConstructor();
+      constructor.setAccessible(true);
+      Star star = ((Model) constructor.newInstance()).star();
+      star.plan();
+      return () -> star;
+    } catch (InvocationTargetException | ExceptionInInitializerError e) {
+      throw threw(type, e.getCause() == null ? e : e.getCause());
+    } catch (ReflectiveOperationException e) {
+      throw fault("The model " + type.getName() + " needs a constructor without parameters.", e);
+    } catch (RuntimeException e) {
+      throw threw(type, e);
+    }
+  }
+
+  private static ModelException threw(Class<?> type, Throwable cause) {
+    String place =
+        Arrays.stream(cause.getStackTrace())
+            .filter(frame -> frame.getClassName().startsWith(type.getName()))
+            .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ")
+            .findFirst()
+            .orElse("");
+    return fault(
+        place
+            + (cause instanceof StarwrightException
+                ? cause.getMessage()
+                : "The model " + type.getName() + " cannot be built: " + cause),
+        cause);
+  }
+
+  private static ModelException fault(String message, Throwable cause) {
+    ModelException fault = new ModelException(message);
+    fault.initCause(cause);
+    return fault;
+  }
+}

@@ -1,0 +1,29 @@
+package dev.starwright.cli;
+
+import dev.starwright.model.Model;
+import picocli.CommandLine.Option;
+
+/** Says which model a command works on. */
+final class ModelOptions {
+  @Option(
+      names = "--model",
+      order = 1,
+      paramLabel = "FILE|CLASS",
+      description = "The model: a .java file, or the name of a class.")
+  String model = "";
+
+  @Option(
+      names = "--class-path",
+      order = 90,
+      paramLabel = "PATHS",
+      description = "Jars and folders with the model's class, or with classes that it uses.")
+  String classPath = "";
+
+  /** The model, checked for faults. */
+  Model load(Call call) {
+    if (model.isEmpty()) {
+      throw Settings.missing("model", "--model Sales.java", "model");
+    }
+    return new ModelLoader(call.shell(), classPath).load(model);
+  }
+}

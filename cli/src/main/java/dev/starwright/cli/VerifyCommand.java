@@ -1,0 +1,47 @@
+package dev.starwright.cli;
+
+import dev.starwright.loader.Finding;
+import dev.starwright.loader.VerifyReport;
+import dev.starwright.loader.Warehouse;
+import dev.starwright.model.Model;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Check the warehouse's keys and versions, and compare it with its sources.")
+final class VerifyCommand extends Subcommand {
+  @Mixin ModelOptions model = new ModelOptions();
+  @Mixin WarehouseOptions warehouse = new WarehouseOptions();
+  @Mixin SourceOptions sources = new SourceOptions();
+
+  @Option(names = "--json", order = 10, description = "Print the result as JSON.")
+  boolean json;
+
+  @Override
+  Exit run(Call call) {
+    Model loaded = model.load(call);
+    Map<String, String> urls = sources.urls(loaded, call);
+    Warehouse.Builder builder = warehouse.existing(loaded, call);
+    urls.forEach(builder::source);
+    try (Warehouse opened = builder.open()) {
+      VerifyReport report = opened.verify();
+      call.print(json ? Json.verified(report) : table(report) + "\n" + verdict(report));
+      return report.passed() ? Exit.DONE : Exit.FAILED;
+    }
+  }
+
+  static String verdict(VerifyReport report) {
+    return report.passed()
+        ? "All " + report.checks().size() + " checks passed."
+        : report.failures().size() + " of " + report.checks().size() + " checks failed.";
+  }
+
+  private static TextTable table(VerifyReport report) {
+    TextTable table = new TextTable("table", "check", "result", "detail");
+    for (Finding check : report.checks()) {
+      table.add(check.table(), check.check(), check.passed() ? "ok" : "FAILED", check.detail());
+    }
+    return table;
+  }
+}

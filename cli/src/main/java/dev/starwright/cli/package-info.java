@@ -1,0 +1,5 @@
+/** The {@code starwright} command. */
+@NullMarked
+package dev.starwright.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,6 @@
 package dev.starwright.cli;
 
-import dev.starwright.migrations.Generated;
+import dev.starwright.migrations.GeneratedFiles;
 import dev.starwright.migrations.MigrationFolder;
 import dev.starwright.model.Model;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ final class GenerateCommand extends Subcommand {
   }
 
   static void generate(Model model, Path folder, Call call) {
-    Generated generated = MigrationFolder.at(folder).generate(model);
+    GeneratedFiles generated = MigrationFolder.at(folder).generate(model);
     generated.changes().forEach(call::print);
     generated.files().forEach(file -> call.print("Wrote " + call.shell().shorten(file)));
     if (generated.files().isEmpty()) {

@@ -7,4 +7,10 @@ public interface LoadListener {
 
   /** Another load or a migration is running, and this load will start when that ends. */
   default void waitingForLock() {}
+
+  /** The load has committed. Its counts and duration are the place to take metrics from. */
+  default void committed(LoadReport report) {}
+
+  /** The load has been rolled back, and is about to throw this. */
+  default void failed(LoadException failure) {}
 }

@@ -1,15 +1,27 @@
 package dev.starwright.loader;
 
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
 /** How one load departs from the usual. Immutable. */
 public final class LoadOptions {
-  private static final LoadOptions DEFAULTS = new LoadOptions(false, false);
+  private enum Flag {
+    MASS_DELETE,
+    RECONCILE,
+    DRY_RUN,
+    RELOAD
+  }
 
-  private final boolean massDelete;
-  private final boolean reconcile;
+  private static final LoadOptions DEFAULTS = new LoadOptions(Set.of(), List.of());
 
-  private LoadOptions(boolean massDelete, boolean reconcile) {
-    this.massDelete = massDelete;
-    this.reconcile = reconcile;
+  private final Set<Flag> flags;
+  private final List<String> tables;
+
+  private LoadOptions(Set<Flag> flags, List<String> tables) {
+    this.flags = flags;
+    this.tables = tables;
   }
 
   public static LoadOptions defaults() {
@@ -18,19 +30,62 @@ public final class LoadOptions {
 
   /** Lets the load delete all of a table, or over half of one with 100 rows or more. */
   public LoadOptions allowMassDelete() {
-    return new LoadOptions(true, reconcile);
+    return with(Flag.MASS_DELETE);
   }
 
   /** Compares every source row with the warehouse, whatever the positions say. */
   public LoadOptions reconcile() {
-    return new LoadOptions(massDelete, true);
+    return with(Flag.RECONCILE);
+  }
+
+  /** Does the whole load and rolls it back, to report what it would do. No hook runs. */
+  public LoadOptions dryRun() {
+    return with(Flag.DRY_RUN);
+  }
+
+  /**
+   * Reads just these tables, each named as declared or as in the warehouse. Their facts still infer
+   * members, and their dimensions still re-key facts.
+   */
+  public LoadOptions only(String table, String... others) {
+    List<String> more = new ArrayList<>(tables);
+    more.add(table);
+    more.addAll(List.of(others));
+    return new LoadOptions(flags, List.copyOf(more));
+  }
+
+  /**
+   * Reads just this table, all of it, and takes each difference for a correction: open versions are
+   * overwritten, and no change opens one. It is for after a wrong source query has been fixed.
+   */
+  public LoadOptions reload(String table) {
+    return only(table).reconcile().with(Flag.RELOAD);
   }
 
   public boolean allowsMassDelete() {
-    return massDelete;
+    return flags.contains(Flag.MASS_DELETE);
   }
 
   public boolean reconciles() {
-    return reconcile;
+    return flags.contains(Flag.RECONCILE);
+  }
+
+  public boolean isDryRun() {
+    return flags.contains(Flag.DRY_RUN);
+  }
+
+  public boolean reloads() {
+    return flags.contains(Flag.RELOAD);
+  }
+
+  /** The tables to read; empty for all. */
+  public List<String> tables() {
+    return tables;
+  }
+
+  private LoadOptions with(Flag flag) {
+    Set<Flag> more = EnumSet.of(flag);
+    more.addAll(flags);
+    return new LoadOptions(more, tables);
   }
 }

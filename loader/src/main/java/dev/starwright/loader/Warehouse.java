@@ -2,18 +2,26 @@ package dev.starwright.loader;
 
 import dev.starwright.loader.internal.keys.Keys;
 import dev.starwright.loader.internal.load.Load;
+import dev.starwright.loader.internal.load.Setup;
 import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.status.Inspection;
 import dev.starwright.loader.internal.verify.Verification;
 import dev.starwright.migrations.internal.Migrator;
 import dev.starwright.model.Model;
 import dev.starwright.model.ModelException;
 import dev.starwright.model.SettingsException;
 import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -23,30 +31,38 @@ import org.jspecify.annotations.Nullable;
  * open, since its key cache serves one load after another. Loads take turns, across processes too.
  */
 public final class Warehouse implements AutoCloseable {
+  private static final Duration DEFAULT_RETENTION = Duration.ofDays(90);
+
   private final Plan plan;
   private final Endpoint database;
   private final Map<String, Endpoint> sources = new LinkedHashMap<>();
   private final @Nullable Path migrations;
-  private final LoadListener listener;
-  private final Keys keys;
+  private final Setup setup;
+
+  /** Guards the key cache. The database's lock is what keeps loads apart. */
+  private final Lock loading = new ReentrantLock();
 
   private Warehouse(Builder builder) {
     this.plan = builder.model.star().plan();
     for (String name : builder.sources.keySet()) {
       if (!plan.sourceNames().contains(name)) {
         throw new SettingsException(
-            "The model has no source "
-                + name
-                + ". Its sources are "
-                + String.join(", ", plan.sourceNames())
-                + ".");
+            "The model has no source %s. Its sources are %s."
+                .formatted(name, String.join(", ", plan.sourceNames())));
       }
     }
     this.database = builder.database.get();
     builder.sources.forEach((name, source) -> sources.put(name, source.get()));
     this.migrations = builder.migrations;
-    this.listener = builder.listener;
-    this.keys = new Keys(builder.keyCacheSize);
+    this.setup =
+        new Setup(
+            plan,
+            database,
+            sources,
+            new Keys(builder.keyCacheSize),
+            builder.listener,
+            List.copyOf(builder.hooks),
+            builder.runLogRetention);
   }
 
   /** On the caller's data source, which stays open. A load takes one connection from it. */
@@ -81,9 +97,31 @@ public final class Warehouse implements AutoCloseable {
 
   /** As {@link #load()}, with options. */
   public LoadReport load(LoadOptions options) {
-    requireSources();
-    synchronized (keys) {
-      return new Load(plan, database, sources, keys, listener).run(options);
+    return load(options, true).orElseThrow();
+  }
+
+  /** As {@link #load()}, but returns nothing, at once, if a load or a migration is running. */
+  public Optional<LoadReport> tryLoad() {
+    return tryLoad(LoadOptions.defaults());
+  }
+
+  /** As {@link #tryLoad()}, with options. */
+  public Optional<LoadReport> tryLoad(LoadOptions options) {
+    return load(options, false);
+  }
+
+  private Optional<LoadReport> load(LoadOptions options, boolean wait) {
+    List<TablePlan> chosen = plan.tables(options.tables());
+    requireSources(chosen);
+    if (wait) {
+      loading.lock();
+    } else if (!loading.tryLock()) {
+      return Optional.empty();
+    }
+    try {
+      return new Load(setup, options, chosen).run(wait);
+    } finally {
+      loading.unlock();
     }
   }
 
@@ -92,12 +130,18 @@ public final class Warehouse implements AutoCloseable {
    * since the last load shows as a difference.
    */
   public VerifyReport verify() {
-    requireSources();
+    requireSources(plan.tables());
     return Verification.run(plan, database, sources);
   }
 
-  private void requireSources() {
-    for (String name : plan.sourceNames()) {
+  /** Reports on migrations, drift, freshness and recent loads. It changes nothing. */
+  public WarehouseStatus status() {
+    return Inspection.of(plan, database, sources, migrations);
+  }
+
+  private void requireSources(List<TablePlan> tables) {
+    for (TablePlan table : tables) {
+      String name = table.feed().source();
       if (!sources.containsKey(name)) {
         throw new SettingsException(
             "The model reads the source %s, which has no URL. Give it with --source %s=URL (in Java, source(\"%s\", ...))."
@@ -118,6 +162,8 @@ public final class Warehouse implements AutoCloseable {
     private final Model model;
     private final Supplier<Endpoint> database;
     private final Map<String, Supplier<Endpoint>> sources = new LinkedHashMap<>();
+    private final List<LoadHook> hooks = new ArrayList<>();
+    private Duration runLogRetention = DEFAULT_RETENTION;
     private @Nullable Path migrations;
     private long keyCacheSize = Keys.defaultCapacity();
     private LoadListener listener = new LoadListener() {};
@@ -125,6 +171,9 @@ public final class Warehouse implements AutoCloseable {
     private Builder(Model model, Supplier<Endpoint> database) {
       this.model = model;
       this.database = database;
+      if (model instanceof LoadHook hook) {
+        hooks.add(hook);
+      }
     }
 
     /** The source that the model calls {@code name}. A load takes one connection from it. */
@@ -159,6 +208,21 @@ public final class Warehouse implements AutoCloseable {
         throw new SettingsException("The key cache's size is " + members + ". Give 0 or more.");
       }
       this.keyCacheSize = members;
+      return this;
+    }
+
+    /** How long runs and their rejects are kept. The default is 90 days. */
+    public Builder runLogRetention(Duration period) {
+      if (period.isNegative()) {
+        throw new SettingsException("The run log's retention is negative. Give zero or more.");
+      }
+      this.runLogRetention = period;
+      return this;
+    }
+
+    /** Adds a hook. Hooks run in the order in which they were added. */
+    public Builder hook(LoadHook hook) {
+      hooks.add(hook);
       return this;
     }
 

@@ -13,7 +13,7 @@ import dev.starwright.model.Database;
 import dev.starwright.model.Dimension;
 import dev.starwright.model.Fact;
 import dev.starwright.model.OnDelete;
-import dev.starwright.model.Rows;
+import dev.starwright.model.RowSource;
 import dev.starwright.testing.TestDatabase;
 import java.util.List;
 
@@ -32,7 +32,7 @@ final class Shop {
 
   private Shop() {}
 
-  static Dimension customer(Rows rows) {
+  static Dimension customer(RowSource rows) {
     return dimension("customer")
         .from(rows)
         .naturalKey(bigint("customer_id").source("id"))
@@ -40,7 +40,7 @@ final class Shop {
         .type2(text("city"));
   }
 
-  static Fact sales(Rows rows, Dimension customer, OnDelete onDelete) {
+  static Fact sales(RowSource rows, Dimension customer, OnDelete onDelete) {
     return fact("sales")
         .from(rows)
         .grain(bigint("sale_id").source("id"))

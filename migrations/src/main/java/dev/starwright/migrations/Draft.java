@@ -34,7 +34,7 @@ public final class Draft {
    *
    * @throws ModelException if data would be lost without {@link MigrationFolder#allowDrop}
    */
-  public Generated write() {
+  public GeneratedFiles write() {
     if (!allowDrop && !losses().isEmpty()) {
       throw new ModelException(
           """
@@ -44,6 +44,6 @@ public final class Draft {
           generate with --allow-drop (in Java, allowDrop()). Nothing was written."""
               .formatted(String.join("\n- ", losses())));
     }
-    return new Generated(generation.write(), changes());
+    return new GeneratedFiles(generation.write(), changes());
   }
 }

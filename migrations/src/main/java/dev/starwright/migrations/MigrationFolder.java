@@ -38,7 +38,7 @@ public final class MigrationFolder {
   }
 
   /** Previews the next migration and {@linkplain Draft#write writes} it. */
-  public Generated generate(Model model) {
+  public GeneratedFiles generate(Model model) {
     return preview(model).write();
   }
 

@@ -50,7 +50,7 @@ class MigrationFolderTest {
 
   @Test
   void sameModelGivesTheSameBytes(@TempDir Path other) {
-    Generated generated = MigrationFolder.at(other).generate(Shop::star);
+    GeneratedFiles generated = MigrationFolder.at(other).generate(Shop::star);
 
     assertThat(generated.files())
         .containsExactly(other.resolve("V1__create_warehouse.sql"), other.resolve("model.json"));
@@ -72,7 +72,7 @@ class MigrationFolderTest {
         bareCustomer().type2(text("city").renamedFrom("town")).type1(text("name"));
 
     assertThat(folder.generate(() -> starOf(sales(reordered))))
-        .isEqualTo(new Generated(List.of(), List.of()));
+        .isEqualTo(new GeneratedFiles(List.of(), List.of()));
   }
 
   @Test

@@ -56,7 +56,7 @@ final class Project {
     return MigrationFolder.at(folder).preview(() -> star);
   }
 
-  Generated generate(Star star) {
+  GeneratedFiles generate(Star star) {
     return MigrationFolder.at(folder).generate(() -> star);
   }
 

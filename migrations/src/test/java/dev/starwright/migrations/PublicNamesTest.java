@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.jooq.Table;
@@ -19,9 +18,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Users import {@code dev.starwright.model.*} beside {@code org.jooq.*}. */
 class PublicNamesTest {
-  /** These two do clash. */
-  private static final Set<String> STILL_TO_RENAME = Set.of("Rows", "Generated");
-
   @ParameterizedTest
   @ValueSource(classes = {Model.class, Plan.class, MigrationFolder.class, Migrator.class})
   void noPublicTypeIsNamedLikeOneOfJooq(Class<?> member) throws Exception {
@@ -36,10 +32,7 @@ class PublicNamesTest {
       }
     }
 
-    assertThat(names)
-        .contains(member.getSimpleName())
-        .filteredOn(name -> !STILL_TO_RENAME.contains(name))
-        .noneMatch(PublicNamesTest::isInJooq);
+    assertThat(names).contains(member.getSimpleName()).noneMatch(PublicNamesTest::isInJooq);
     assertThat(isInJooq("Table")).isTrue();
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A table or query of a source database, and how its changes are found. Unless told otherwise, each
  * load compares digests of all its rows. Every mode finds deletes.
  */
-public final class DatabaseRows implements Rows {
+public final class DatabaseRows implements RowSource {
   record Mode(Capture.Mode mode, List<String> stamps) {}
 
   record Retains(String column, TemporalAmount period) {}

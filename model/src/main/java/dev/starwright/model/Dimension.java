@@ -22,7 +22,7 @@ public final class Dimension extends StarTable {
     this.role = role;
   }
 
-  public Dimension from(Rows rows) {
+  public Dimension from(RowSource rows) {
     return with(FROM, rows);
   }
 

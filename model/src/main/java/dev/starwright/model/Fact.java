@@ -29,7 +29,7 @@ public final class Fact extends StarTable {
     super(name, clauses);
   }
 
-  public Fact from(Rows rows) {
+  public Fact from(RowSource rows) {
     return with(FROM, rows);
   }
 

@@ -134,7 +134,7 @@ final class Planner {
 
   private Declared declared(StarTable table, List<Attribute> columns, Faults here) {
     here.checkName(table.name());
-    Rows rows =
+    RowSource rows =
         here.required(
             table.clauses,
             StarTable.FROM,

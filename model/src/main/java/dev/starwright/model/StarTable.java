@@ -5,7 +5,7 @@ import java.util.List;
 
 /** A dimension or a fact. */
 public abstract sealed class StarTable permits Dimension, Fact {
-  static final Word<Rows> FROM = new Word<>("from");
+  static final Word<RowSource> FROM = new Word<>("from");
   static final Word<List<String>> INDEX = new Word<>("index");
 
   final Clauses clauses;

@@ -1,5 +1,6 @@
 package dev.starwright.model.internal;
 
+import dev.starwright.model.SettingsException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,29 @@ public record Plan(
     List<TablePlan> tables = new ArrayList<>(dimensions);
     tables.addAll(facts);
     return tables;
+  }
+
+  /** Those with the given names, as declared or as in the warehouse; all if none is given. */
+  public List<TablePlan> tables(List<String> names) {
+    List<TablePlan> named = names.stream().map(this::table).toList();
+    return names.isEmpty() ? tables() : tables().stream().filter(named::contains).toList();
+  }
+
+  private TablePlan table(String name) {
+    List<TablePlan> found = tables().stream().filter(table -> table.table().equals(name)).toList();
+    if (found.isEmpty()) {
+      found = tables().stream().filter(table -> table.name().equals(name)).toList();
+    }
+    if (found.size() != 1) {
+      List<String> known = tables().stream().map(TablePlan::table).toList();
+      throw new SettingsException(
+          (found.isEmpty() ? "The model loads no table " : "The model has two tables called ")
+              + name
+              + ". Name one of "
+              + String.join(", ", known)
+              + ".");
+    }
+    return found.get(0);
   }
 
   public List<String> sourceNames() {

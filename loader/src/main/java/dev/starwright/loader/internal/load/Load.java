@@ -1,12 +1,11 @@
 package dev.starwright.loader.internal.load;
 
 import dev.starwright.loader.LoadException;
+import dev.starwright.loader.LoadHook;
 import dev.starwright.loader.LoadListener;
 import dev.starwright.loader.LoadOptions;
 import dev.starwright.loader.LoadReport;
-import dev.starwright.loader.internal.keys.Keys;
 import dev.starwright.loader.internal.source.Connectors;
-import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.migrations.internal.WarehouseState;
@@ -14,10 +13,12 @@ import dev.starwright.model.StarwrightException;
 import dev.starwright.model.internal.Layout;
 import dev.starwright.model.internal.Names;
 import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jooq.Table;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
@@ -29,69 +30,97 @@ import org.slf4j.LoggerFactory;
 public final class Load {
   private static final Logger LOG = LoggerFactory.getLogger(Load.class);
 
-  private final Plan plan;
-  private final Endpoint warehouse;
-  private final Map<String, Endpoint> sources;
-  private final Keys keys;
-  private final LoadListener listener;
+  private final Setup setup;
+  private final LoadOptions options;
+  private final List<TablePlan> chosen;
   private final long started = System.nanoTime();
   private @Nullable RunLog log;
   private List<Tally> tallies = List.of();
   private boolean committing;
 
-  public Load(
-      Plan plan,
-      Endpoint warehouse,
-      Map<String, Endpoint> sources,
-      Keys keys,
-      LoadListener listener) {
-    this.plan = plan;
-    this.warehouse = warehouse;
-    this.sources = sources;
-    this.keys = keys;
-    this.listener = listener;
+  /** A load that reads the chosen tables. */
+  public Load(Setup setup, LoadOptions options, List<TablePlan> chosen) {
+    this.setup = setup;
+    this.options = options;
+    this.chosen = chosen;
   }
 
-  public LoadReport run(LoadOptions options) {
+  /** Returns nothing if another load is running and this one is not to wait. */
+  public Optional<LoadReport> run(boolean wait) {
     List<Table<?>> stale;
-    try (Session session = Session.open(warehouse)) {
-      stale = staleTables(commit(session, options));
-    } catch (RuntimeException failure) {
-      throw failed(failure);
+    try (Session session = Session.open(setup.warehouse())) {
+      session.begin("isolation level read committed, read write");
+      if (!lock(session, wait)) {
+        return Optional.empty();
+      }
+      stale = staleTables(load(session));
+    } catch (RuntimeException cause) {
+      LoadException failure = failed(cause);
+      LOG.info("Load {} failed: {}", failure.report().run(), failure.getMessage());
+      tell(listener -> listener.failed(failure));
+      throw failure;
     }
-    Statistics.refresh(warehouse, stale);
+    if (options.isDryRun()) {
+      return Optional.of(report(true));
+    }
+    Statistics.refresh(setup.warehouse(), stale);
     LoadReport report = report(true);
     LOG.info("Load {} committed in {} ms", report.run(), report.duration().toMillis());
-    return report;
+    report.tables().forEach(table -> LOG.debug("{}", table));
+    tell(listener -> listener.committed(report));
+    return Optional.of(report);
   }
 
-  private StarLoad commit(Session session, LoadOptions options) {
-    session.begin("isolation level read committed, read write");
-    lock(session);
+  private StarLoad load(Session session) {
+    Plan plan = setup.plan();
     WarehouseState.requireCurrent(session.connection(), plan);
     RunLog entry = new RunLog(session);
-    log = entry;
-    keys.begin(entry.stateBefore());
-    Run run = new Run(entry.id, entry.startedAt, plan, Layout.of(plan), session, keys);
-    StarLoad star = new StarLoad(run, listener);
+    log = options.isDryRun() ? null : entry;
+    LOG.debug("Load {} started", entry.id);
+    setup.keys().begin(entry.stateBefore());
+    Hooks hooks = new Hooks(options.isDryRun() ? List.of() : setup.hooks(), session);
+    hooks.run("beforeLoad", LoadHook::beforeLoad);
+    Run run = new Run(entry.id, entry.startedAt, plan, Layout.of(plan), session, setup.keys());
+    StarLoad star = new StarLoad(run, options, chosen, setup.listener(), hooks);
     tallies = star.tallies();
-    try (Connectors snapshots = Connectors.open(plan.tables(), sources)) {
-      star.apply(snapshots, options.reconciles(), options.allowsMassDelete());
-      entry.write(session, tallies, null);
-      session.endCopy();
-      committing = true;
-      session.commit();
+    try (Connectors snapshots = Connectors.open(chosen, setup.sources())) {
+      star.apply(snapshots);
+      hooks.run("afterLoad", (hook, connection) -> hook.afterLoad(connection, report(true)));
+      if (!options.isDryRun()) {
+        write(entry, session, null);
+        committing = true;
+        session.commit();
+        setup.keys().committed(entry.stateAfter());
+        snapshots.committed();
+      }
     }
-    keys.committed(entry.stateAfter());
     return star;
   }
 
-  private void lock(Session session) {
+  private boolean lock(Session session, boolean wait) {
     var attempt = DSL.select(DSL.field("pg_try_advisory_xact_lock(" + Names.LOCK + ")"));
-    if (!session.read(attempt).getBoolean(0, 0)) {
+    if (session.read(attempt).getBoolean(0, 0)) {
+      return true;
+    }
+    if (wait) {
       LOG.info("Waiting for another load or a migration");
-      listener.waitingForLock();
+      setup.listener().waitingForLock();
       session.sql().execute("select pg_advisory_xact_lock(" + Names.LOCK + ")");
+    }
+    return wait;
+  }
+
+  private void write(RunLog entry, Session session, @Nullable String error) {
+    entry.write(session, tallies, error);
+    entry.prune(session, setup.runLogRetention());
+  }
+
+  /** The outcome is settled by now, and a listener's failure must not seem to change it. */
+  private void tell(Consumer<LoadListener> news) {
+    try {
+      news.accept(setup.listener());
+    } catch (RuntimeException e) {
+      LOG.warn("The load's listener failed", e);
     }
   }
 
@@ -105,13 +134,13 @@ public final class Load {
               .mapToLong(table -> table.state.held)
               .sum();
       if (Statistics.areStale(tally.written(), held)) {
-        stale.add(0, Sql.table(plan.schema(), tally.table));
+        stale.add(0, Sql.table(setup.plan().schema(), tally.table));
       }
     }
     return stale;
   }
 
-  private RuntimeException failed(RuntimeException failure) {
+  private LoadException failed(RuntimeException failure) {
     String reason;
     if (failure instanceof StarwrightException) {
       reason = String.valueOf(failure.getMessage());
@@ -133,8 +162,8 @@ public final class Load {
   }
 
   private void record(RunLog entry, String error) {
-    try (Session session = Session.open(warehouse)) {
-      entry.write(session, tallies, error.replace('\0', ' '));
+    try (Session session = Session.open(setup.warehouse())) {
+      write(entry, session, error.replace('\0', ' '));
       session.commit();
     } catch (RuntimeException e) {
       LOG.warn("The failed load could not be recorded: {}", Sql.explain(e));

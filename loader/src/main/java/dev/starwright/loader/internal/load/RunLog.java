@@ -29,6 +29,7 @@ import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.loader.internal.sql.Target;
 import dev.starwright.migrations.internal.Bookkeeping;
+import java.time.Duration;
 import java.util.List;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,15 @@ final class RunLog {
         session,
         tallies.stream().map(error == null ? Tally::report : Tally::failedReport).toList());
     writeRejects(session, tallies);
+  }
+
+  /** Drops older runs, and with them their counts and rejects. No history depends on those. */
+  void prune(Session session, Duration retention) {
+    session
+        .sql()
+        .execute(
+            "delete from {0} where extract(epoch from now() - {1}) > {2} and {3} <> {4}",
+            RUNS, FINISHED_AT, DSL.val(retention.toSeconds()), RUN_ID, DSL.val(id));
   }
 
   private void writeCounts(Session session, List<TableReport> reports) {

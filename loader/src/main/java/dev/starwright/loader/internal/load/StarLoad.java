@@ -1,12 +1,14 @@
 package dev.starwright.loader.internal.load;
 
 import dev.starwright.loader.LoadListener;
+import dev.starwright.loader.LoadOptions;
 import dev.starwright.loader.internal.source.Connector;
 import dev.starwright.loader.internal.source.Connectors;
 import dev.starwright.loader.internal.source.Outcome;
 import dev.starwright.loader.internal.source.Presence;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Attribute;
 import dev.starwright.model.internal.DimensionPlan;
 import dev.starwright.model.internal.FactPlan;
 import dev.starwright.model.internal.Names;
@@ -24,20 +26,32 @@ final class StarLoad {
   private static final int MASS_DELETE_FROM = 100;
 
   private final Run run;
+  private final LoadOptions options;
   private final LoadListener listener;
+  private final Hooks hooks;
+  private final List<Applier> toRead;
   private final DateKeys dates;
   private final Tally calendar = new Tally(Names.CALENDAR);
   private final Map<String, DimensionLoad> dimensions = new HashMap<>();
   private final List<Applier> appliers = new ArrayList<>();
 
-  StarLoad(Run run, LoadListener listener) {
+  StarLoad(
+      Run run, LoadOptions options, List<TablePlan> chosen, LoadListener listener, Hooks hooks) {
     this.run = run;
+    this.options = options;
+    this.hooks = hooks;
     this.listener = listener;
     this.dates = new DateKeys(run.plan());
     Map<String, TableState> states = TableState.readAll(run.session());
     for (TablePlan plan : run.plan().tables()) {
-      TableLoad table =
-          new TableLoad(run, plan, states.getOrDefault(plan.table(), new TableState()));
+      TableState state = states.getOrDefault(plan.table(), new TableState());
+      if (options.reconciles() && chosen.contains(plan)) {
+        state.position = null;
+      }
+      if (options.reloads()) {
+        state.unfilled = Attribute.names(plan.columns());
+      }
+      TableLoad table = new TableLoad(run, plan, state);
       if (plan instanceof FactPlan fact) {
         FactKeys keys = new FactKeys(table, fact, target -> dimension(target).lookup, dates);
         appliers.add(new FactLoad(table, fact, keys));
@@ -47,6 +61,8 @@ final class StarLoad {
         appliers.add(dimension);
       }
     }
+    this.toRead =
+        appliers.stream().filter(applier -> chosen.contains(applier.table().plan)).toList();
   }
 
   List<Tally> tallies() {
@@ -62,31 +78,43 @@ final class StarLoad {
     return appliers.stream().map(Applier::table).toList();
   }
 
-  void apply(Connectors sources, boolean reconcile, boolean allowMassDelete) {
-    Map<TableLoad, Long> heldBefore = new LinkedHashMap<>();
+  void apply(Connectors sources) {
     for (Applier applier : appliers) {
-      TableLoad table = applier.table();
-      if (reconcile || table.state.position == null) {
-        table.state.position = null;
-        guarded(table, applier::recount);
+      if (applier.table().state.position == null) {
+        guarded(applier.table(), applier::recount);
       }
-      heldBefore.put(table, table.state.held);
     }
+    if (hooks.isEmpty()) {
+      complete(toRead, sources);
+    } else {
+      // A hook must find its table finished, so nothing is read ahead from one to the next.
+      for (Applier applier : toRead) {
+        Tally tally = applier.table().tally;
+        hooks.run("beforeTable", (hook, warehouse) -> hook.beforeTable(warehouse, tally.table));
+        complete(List.of(applier), sources);
+        hooks.run("afterTable", (hook, warehouse) -> hook.afterTable(warehouse, tally.report()));
+      }
+    }
+    TableState.saveAll(run.session(), toRead.stream().map(Applier::table).toList());
+  }
 
-    List<Applier> incomplete = pass(appliers, sources);
+  private void complete(List<Applier> tables, Connectors sources) {
+    Map<TableLoad, Long> heldBefore = new LinkedHashMap<>();
+    tables.forEach(applier -> heldBefore.put(applier.table(), applier.table().state.held));
+    List<Applier> incomplete = pass(tables, sources);
     incomplete.forEach(applier -> applier.table().state.position = null);
-    for (Applier applier : pass(incomplete, sources)) {
+    List<Applier> unstable = pass(incomplete, sources);
+    if (!unstable.isEmpty()) {
+      TableLoad table = unstable.get(0).table();
       throw refusal(
-          applier.table(),
-          applier.table().plan.feed().place()
+          table,
+          table.plan.feed().place()
               + " gives other keys each time it is read. Make its query or filter repeatable.");
     }
-
-    if (!allowMassDelete) {
+    if (!options.allowsMassDelete()) {
       heldBefore.forEach(StarLoad::refuseMassDelete);
     }
-    calendar.added = dates.extendCalendar(run.session());
-    TableState.saveAll(run.session(), tables());
+    calendar.added += dates.extendCalendar(run.session());
   }
 
   /** Loads the tables, and returns those whose sources turn out to have more than was read. */

@@ -8,6 +8,9 @@ public interface Connector extends AutoCloseable {
   /** The reading for one of the requests that this was opened with. */
   Reading reading(Request request);
 
+  /** The warehouse has committed what was read, with its positions. It must not throw. */
+  default void committed() {}
+
   /** Makes a read that is under way fail soon. Only {@link #close} may follow. */
   void cancel();
 

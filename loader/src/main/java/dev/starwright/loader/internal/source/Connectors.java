@@ -49,6 +49,10 @@ public final class Connectors implements AutoCloseable {
     return of(table).reading(Request.of(table));
   }
 
+  public void committed() {
+    open.values().forEach(Connector::committed);
+  }
+
   @Override
   public void close() {
     open.values().forEach(Connector::close);

@@ -9,8 +9,8 @@ import java.util.List;
  * @param files the migration, then the model's snapshot; empty if they were up to date
  * @param changes what the migration does, in sentences
  */
-public record Generated(List<Path> files, List<String> changes) {
-  public Generated {
+public record GeneratedFiles(List<Path> files, List<String> changes) {
+  public GeneratedFiles {
     files = List.copyOf(files);
     changes = List.copyOf(changes);
   }

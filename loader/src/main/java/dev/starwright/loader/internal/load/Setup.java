@@ -1,0 +1,20 @@
+package dev.starwright.loader.internal.load;
+
+import dev.starwright.loader.LoadHook;
+import dev.starwright.loader.LoadListener;
+import dev.starwright.loader.internal.keys.Keys;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.model.internal.Plan;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** What all the loads of one open warehouse share. */
+public record Setup(
+    Plan plan,
+    Endpoint warehouse,
+    Map<String, Endpoint> sources,
+    Keys keys,
+    LoadListener listener,
+    List<LoadHook> hooks,
+    Duration runLogRetention) {}

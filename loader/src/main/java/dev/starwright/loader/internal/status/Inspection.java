@@ -1,0 +1,165 @@
+package dev.starwright.loader.internal.status;
+
+import static dev.starwright.migrations.internal.Bookkeeping.COLUMN_NAME;
+import static dev.starwright.migrations.internal.Bookkeeping.ERROR;
+import static dev.starwright.migrations.internal.Bookkeeping.FINISHED_AT;
+import static dev.starwright.migrations.internal.Bookkeeping.HELD;
+import static dev.starwright.migrations.internal.Bookkeeping.LOADED_AT;
+import static dev.starwright.migrations.internal.Bookkeeping.PLACE;
+import static dev.starwright.migrations.internal.Bookkeeping.POSITION;
+import static dev.starwright.migrations.internal.Bookkeeping.POSITIONS;
+import static dev.starwright.migrations.internal.Bookkeeping.REASON;
+import static dev.starwright.migrations.internal.Bookkeeping.REJECTS;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_CHANGED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_DELETED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_INFERRED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_NEW;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_READ;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_REJECTED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_REKEYED;
+import static dev.starwright.migrations.internal.Bookkeeping.ROWS_VERSIONED;
+import static dev.starwright.migrations.internal.Bookkeeping.RUNS;
+import static dev.starwright.migrations.internal.Bookkeeping.RUN_ID;
+import static dev.starwright.migrations.internal.Bookkeeping.RUN_TABLES;
+import static dev.starwright.migrations.internal.Bookkeeping.STARTED_AT;
+import static dev.starwright.migrations.internal.Bookkeeping.TABLE_NAME;
+import static dev.starwright.migrations.internal.Bookkeeping.VALUE;
+
+import dev.starwright.loader.WarehouseStatus;
+import dev.starwright.loader.WarehouseStatus.Difference;
+import dev.starwright.loader.WarehouseStatus.Freshness;
+import dev.starwright.loader.WarehouseStatus.PastRun;
+import dev.starwright.loader.WarehouseStatus.Reject;
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.migrations.internal.Drift;
+import dev.starwright.migrations.internal.MigrationStatus;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a warehouse's status from its bookkeeping and its catalog. It waits for no load. */
+public final class Inspection {
+  private static final int RECENT = 10;
+
+  private Inspection() {}
+
+  public static WarehouseStatus of(
+      Plan plan, Endpoint warehouse, Map<String, Endpoint> sources, @Nullable Path migrations) {
+    boolean hasBookkeeping;
+    List<Freshness> tables;
+    List<PastRun> runs;
+    List<Reject> rejects;
+    try (Session session = Session.open(warehouse)) {
+      session.begin("isolation level repeatable read, read only");
+      DSLContext sql = session.sql();
+      hasBookkeeping =
+          sql.fetchValue(DSL.field("to_regclass('starwright.runs') is not null", Boolean.class));
+      tables =
+          plan.tables().stream()
+              .map(table -> hasBookkeeping ? freshness(sql, table) : neverLoaded(table))
+              .toList();
+      runs = hasBookkeeping ? runs(sql) : List.of();
+      rejects = hasBookkeeping ? rejects(sql) : List.of();
+    } catch (DataAccessException e) {
+      throw new StarwrightException("Cannot read the warehouse's status: " + Sql.explain(e), e);
+    }
+    MigrationStatus schema = MigrationStatus.of(warehouse.dataSource(), plan, migrations);
+    List<Difference> drift =
+        schema.drift().stream()
+            .map(
+                each ->
+                    new Difference(each.toString(), each.difference() == Drift.Difference.ADDED))
+            .toList();
+    return new WarehouseStatus(
+        schema.current(),
+        schema.pending(),
+        schema.problem(),
+        drift,
+        tables,
+        Map.of(),
+        runs,
+        rejects);
+  }
+
+  private static Freshness neverLoaded(TablePlan table) {
+    return new Freshness(table.table(), 0, null, null, null);
+  }
+
+  private static Freshness freshness(DSLContext sql, TablePlan table) {
+    Field<OffsetDateTime> now = DSL.field("clock_timestamp()", OffsetDateTime.class);
+    return sql.select(HELD, DSL.left(POSITION, 200), LOADED_AT, now)
+        .from(POSITIONS)
+        .where(TABLE_NAME.eq(table.table()))
+        .fetchOptional(
+            row ->
+                new Freshness(
+                    table.table(),
+                    row.value1(),
+                    row.value2() == null ? null : Positions.describe(row.value2()),
+                    row.value3().toInstant(),
+                    Duration.between(row.value3(), row.value4())))
+        .orElseGet(() -> neverLoaded(table));
+  }
+
+  private static List<PastRun> runs(DSLContext sql) {
+    Field<Long> written =
+        ROWS_NEW
+            .plus(ROWS_CHANGED)
+            .plus(ROWS_VERSIONED)
+            .plus(ROWS_DELETED)
+            .plus(ROWS_INFERRED)
+            .plus(ROWS_REKEYED);
+    var recent = DSL.selectFrom(RUNS).orderBy(RUN_ID.desc()).limit(RECENT).asTable("recent");
+    return sql.select(
+            RUN_ID,
+            STARTED_AT,
+            FINISHED_AT,
+            ERROR,
+            total(ROWS_READ),
+            total(written),
+            total(ROWS_REJECTED))
+        .from(recent.leftJoin(RUN_TABLES).using(RUN_ID))
+        .groupBy(RUN_ID, STARTED_AT, FINISHED_AT, ERROR)
+        .orderBy(RUN_ID.desc())
+        .fetch(
+            row ->
+                new PastRun(
+                    row.value1(),
+                    row.value2().toInstant(),
+                    Duration.between(row.value2(), row.value3()),
+                    row.value5(),
+                    row.value6(),
+                    row.value7(),
+                    row.value4()));
+  }
+
+  private static Field<Long> total(Field<Long> count) {
+    return DSL.field("cast(coalesce(sum({0}), 0) as bigint)", Long.class, count);
+  }
+
+  private static List<Reject> rejects(DSLContext sql) {
+    return sql.select(RUN_ID, TABLE_NAME, PLACE, COLUMN_NAME, VALUE, REASON)
+        .from(REJECTS)
+        .orderBy(RUN_ID.desc(), PLACE)
+        .limit(RECENT)
+        .fetch(
+            row ->
+                new Reject(
+                    row.value1(),
+                    row.value2(),
+                    new BadRow(row.value3(), row.value4(), row.value5(), row.value6()).message()));
+  }
+}

@@ -1,0 +1,5 @@
+/** Reports on a warehouse without changing it. */
+@NullMarked
+package dev.starwright.loader.internal.status;
+
+import org.jspecify.annotations.NullMarked;

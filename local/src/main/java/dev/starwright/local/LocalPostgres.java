@@ -36,7 +36,7 @@ import org.postgresql.PGConnection;
  */
 public final class LocalPostgres {
   /** The superuser. */
-  public static final String USER = "starwright";
+  public static final String USER = "postgres";
 
   private static final String HOST = "127.0.0.1";
   private static final int START_ATTEMPTS = 3;

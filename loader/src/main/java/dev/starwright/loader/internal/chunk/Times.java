@@ -11,6 +11,7 @@ import java.time.chrono.IsoChronology;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 
 /** Exact conversions between dates and instants. */
@@ -45,7 +46,7 @@ public final class Times {
       return infinity.micros;
     }
     Instant instant = instant(time, zone);
-    if (instant.getNano() % 1000 != 0) {
+    if (!instant.equals(instant.truncatedTo(ChronoUnit.MICROS))) {
       throw new BadValue("an instant keeps only microseconds. Round it in the source.");
     }
     if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {

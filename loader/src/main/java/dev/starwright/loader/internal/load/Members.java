@@ -104,7 +104,7 @@ final class Members {
           for (int row = 0; row < chunk.rows(); row++) {
             Edit edit = edits.get(chunk.getInt(row, 0));
             List<MemberVersion> versions =
-                edit.before == Member.UNSEEN ? new ArrayList<>(2) : edit.before.versions();
+                edit.before.versions().isEmpty() ? new ArrayList<>(2) : edit.before.versions();
             versions.add(version(chunk, row));
             long stamp = versioned ? chunk.getLong(row, chunk.width() - 1) : Micros.NONE;
             edit.before = new Member(versions, stamp);

@@ -23,8 +23,11 @@ public final class KeyHash {
 
   public static Field<Long> of(List<? extends Field<?>> values) {
     String text = values.size() == 1 ? "cast({0} as text)" : "cast(row({0}) as text)";
+    // A NULL key needs a bucket too, or its row would never be read and refused.
     return DSL.field(
-        "hashtextextended(" + text + " collate \"C\", 0)", Long.class, DSL.list(values));
+        "coalesce(hashtextextended(" + text + " collate \"C\", 0), 1)",
+        Long.class,
+        DSL.list(values));
   }
 
   /** A sum of hashes that fits a bigint. */

@@ -6,7 +6,7 @@ import java.util.List;
 /** The commands by name. Only the one that is called gets loaded, since start-up time counts. */
 final class Commands {
   static final List<String> NAMES =
-      List.of("demo", "generate", "migrate", "load", "verify", "local");
+      List.of("demo", "generate", "migrate", "load", "reload", "status", "verify", "local");
 
   private Commands() {}
 
@@ -16,6 +16,8 @@ final class Commands {
       case "generate" -> new GenerateCommand();
       case "migrate" -> new MigrateCommand();
       case "load" -> new LoadCommand();
+      case "reload" -> new ReloadCommand();
+      case "status" -> new StatusCommand();
       case "verify" -> new VerifyCommand();
       case "local" -> new LocalCommand();
       default ->

@@ -59,7 +59,7 @@ final class DemoCommand extends Subcommand {
     call.print(shop.describe());
 
     call.print("\n2. Generate the migrations of the model, Sales.java");
-    GenerateCommand.generate(model, migrations, call);
+    GenerateCommand.generate(model, migrations, false, call);
 
     try (Warehouse warehouse =
         Warehouse.of(model, url).source(SHOP, server.url(SHOP)).migrations(migrations).open()) {
@@ -67,13 +67,13 @@ final class DemoCommand extends Subcommand {
       MigrateCommand.migrate(warehouse, call);
 
       call.print("\n4. Load it");
-      call.print(LoadSummary.of(warehouse.load()));
+      call.print(LoadSummary.of(warehouse.load(), false));
 
       call.print("\n5. A day passes in the shop");
       call.print(shop.passDay());
 
       call.print("\n6. Load what has changed");
-      call.print(LoadSummary.of(warehouse.load()));
+      call.print(LoadSummary.of(warehouse.load(), false));
 
       call.print("\n7. Verify the warehouse against the shop");
       VerifyReport verified = warehouse.verify();

@@ -16,8 +16,9 @@ import tools.jackson.core.json.JsonFactory;
 final class Json {
   private Json() {}
 
-  static String loaded(LoadReport report) {
-    return object(json -> write(report, json.writeStringProperty("status", "done")));
+  static String loaded(LoadReport report, boolean dryRun) {
+    return object(
+        json -> write(report, json.writeStringProperty("status", dryRun ? "dry-run" : "done")));
   }
 
   /** The report is null if the load never began. */

@@ -39,9 +39,11 @@ final class LoadSummary {
     return BigDecimal.valueOf(report.duration().toMillis(), 3);
   }
 
-  static String of(LoadReport report) {
+  static String of(LoadReport report, boolean dryRun) {
     TextTable text = new TextTable(HEADINGS);
     report.tables().forEach(table -> text.add(row(table).toArray()));
-    return text + "\nLoad " + report.run() + " took " + seconds(report) + " s.";
+    String took = " took " + seconds(report) + " s.";
+    return text
+        + (dryRun ? "\nThe dry run" + took + " Nothing changed." : "\nLoad " + report.run() + took);
   }
 }

@@ -3,7 +3,6 @@ package dev.starwright.cli;
 import dev.starwright.model.Model;
 import dev.starwright.model.ModelException;
 import dev.starwright.model.SettingsException;
-import dev.starwright.model.Star;
 import dev.starwright.model.StarwrightException;
 import java.io.File;
 import java.io.IOException;
@@ -116,9 +115,9 @@ final class ModelLoader {
     try {
       Constructor<?> constructor = type.getDeclaredConstructor();
       constructor.setAccessible(true);
-      Star star = ((Model) constructor.newInstance()).star();
-      star.plan();
-      return () -> star;
+      Model model = (Model) constructor.newInstance();
+      model.star().plan();
+      return model;
     } catch (InvocationTargetException | ExceptionInInitializerError e) {
       throw threw(type, e.getCause() == null ? e : e.getCause());
     } catch (ReflectiveOperationException e) {

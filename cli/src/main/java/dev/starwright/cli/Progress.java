@@ -33,6 +33,10 @@ final class Progress implements LoadListener, AutoCloseable {
 
   @Override
   public synchronized void close() {
+    wipe();
+  }
+
+  synchronized void wipe() {
     if (width > 0) {
       draw("");
     }

@@ -2,6 +2,7 @@ package dev.starwright.cli;
 
 import dev.starwright.model.Model;
 import dev.starwright.model.SettingsException;
+import dev.starwright.model.internal.TablePlan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -18,11 +19,11 @@ final class SourceOptions {
       description = "Where a source of the model is. Give it once for each.")
   List<String> sources = new ArrayList<>();
 
-  /** The URL of each source that the model reads, by name. */
-  Map<String, String> urls(Model model, Call call) {
-    Collection<String> needed = model.star().plan().sourceNames();
-    Map<String, String> urls = flags(needed);
-    for (String name : needed) {
+  /** The URL of each source that these tables of the model read, by name. */
+  Map<String, String> urls(Model model, List<TablePlan> tables, Call call) {
+    Map<String, String> urls = flags(model.star().plan().sourceNames());
+    for (TablePlan table : tables) {
+      String name = table.feed().source();
       String url = urls.containsKey(name) ? urls.get(name) : call.settings().get("source." + name);
       if (url == null || url.isEmpty()) {
         throw Settings.missing(

@@ -21,7 +21,7 @@ final class VerifyCommand extends Subcommand {
   @Override
   Exit run(Call call) {
     Model loaded = model.load(call);
-    Map<String, String> urls = sources.urls(loaded, call);
+    Map<String, String> urls = sources.urls(loaded, loaded.star().plan().tables(), call);
     Warehouse.Builder builder = warehouse.existing(loaded, call);
     urls.forEach(builder::source);
     try (Warehouse opened = builder.open()) {

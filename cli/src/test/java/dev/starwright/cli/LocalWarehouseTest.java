@@ -43,7 +43,7 @@ class LocalWarehouseTest {
     project.migrate();
     project.run("load").succeeded();
     Project.Result status = project.run("local").succeeded();
-    assertThat(status.out()).matches("postgresql://starwright@127.0.0.1:\\d+/warehouse\\n");
+    assertThat(status.out()).matches("postgresql://postgres@127.0.0.1:\\d+/warehouse\\n");
     assertThat(status.all())
         .doesNotContain(Files.readString(folder.resolve(".starwright/postgres/password")).strip());
 

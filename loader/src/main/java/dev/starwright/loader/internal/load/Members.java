@@ -311,10 +311,14 @@ final class Members {
     updates.clear();
     List<String> values = new ArrayList<>(rows.columns().subList(keyWidth, rows.columns().size()));
     values.remove(plan.surrogateKey());
+    // Left to itself the planner hashes the whole dimension for each batch, at twice the cost.
     session
         .sql()
         .execute(
-            "update {0} d set ({1}) = row({2}) from {3} e where {4}",
+            """
+            set local enable_hashjoin = off; set local enable_mergejoin = off;
+            update {0} d set ({1}) = row({2}) from {3} e where {4};
+            set local enable_hashjoin = default; set local enable_mergejoin = default""",
             table.table,
             DSL.list(Sql.fields(values)),
             DSL.list(Sql.fields("e", values)),

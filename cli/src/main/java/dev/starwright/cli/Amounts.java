@@ -1,0 +1,47 @@
+package dev.starwright.cli;
+
+import dev.starwright.model.SettingsException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Lengths of time and sizes, as options take them and as results show them. */
+final class Amounts {
+  private static final Pattern AMOUNT = Pattern.compile("(\\d{1,9}) ?([a-z]*)");
+  private static final Map<String, Long> SECONDS =
+      Map.of("s", 1L, "m", 60L, "min", 60L, "h", 3600L, "d", 86_400L);
+  private static final Map<String, Long> BYTES =
+      Map.of("", 1L, "b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30);
+
+  private Amounts() {}
+
+  static Duration duration(String option, String text) {
+    return Duration.ofSeconds(parse(option, text, SECONDS, "a time such as 90s, 15m, 26h or 30d"));
+  }
+
+  static long bytes(String option, String text) {
+    return parse(option, text, BYTES, "a size such as 500MB or 2GB");
+  }
+
+  private static long parse(String option, String text, Map<String, Long> units, String expected) {
+    Matcher parts = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
+    Long unit = parts.matches() ? units.get(parts.group(2)) : null;
+    if (unit == null) {
+      throw new SettingsException(option + " takes " + expected + ".");
+    }
+    return Long.parseLong(parts.group(1)) * unit;
+  }
+
+  /** In its two largest units, as in {@code 3h 12m}. */
+  static String show(Duration time) {
+    if (time.toDays() > 0) {
+      return time.toDays() + "d " + time.toHoursPart() + "h";
+    }
+    if (time.toHours() > 0) {
+      return time.toHours() + "h " + time.toMinutesPart() + "m";
+    }
+    return (time.toMinutes() > 0 ? time.toMinutes() + "m " : "") + time.toSecondsPart() + "s";
+  }
+}

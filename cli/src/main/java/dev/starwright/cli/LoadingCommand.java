@@ -1,0 +1,107 @@
+package dev.starwright.cli;
+
+import dev.starwright.loader.LoadException;
+import dev.starwright.loader.LoadOptions;
+import dev.starwright.loader.LoadReport;
+import dev.starwright.loader.Warehouse;
+import dev.starwright.model.Model;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.StarwrightException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What {@code load} and {@code reload} share: their options, and how they report. */
+abstract class LoadingCommand extends Subcommand {
+  @Mixin ModelOptions model = new ModelOptions();
+  @Mixin WarehouseOptions warehouse = new WarehouseOptions();
+  @Mixin SourceOptions sources = new SourceOptions();
+
+  @Option(names = "--json", order = 10, description = "Print the result as JSON.")
+  boolean json;
+
+  @Option(names = "--dry-run", order = 11, description = "Show what would change, and roll back.")
+  boolean dryRun;
+
+  @Option(
+      names = "--allow-mass-delete",
+      order = 12,
+      description = "Let the load delete all or most of a table.")
+  boolean allowMassDelete;
+
+  @Option(names = "--no-wait", order = 13, description = "Fail at once if another load is running.")
+  boolean noWait;
+
+  @Option(
+      names = "--key-cache",
+      order = 20,
+      paramLabel = "NUMBER",
+      description = "The most dimension members to keep in memory.")
+  @Nullable Long keyCache;
+
+  @Option(
+      names = "--run-log-retention",
+      order = 21,
+      paramLabel = "TIME",
+      description = "How long to keep runs and rejects. Default: 90d.")
+  @Nullable String retention;
+
+  /** Adds what is particular to the command. */
+  abstract LoadOptions refine(LoadOptions options);
+
+  @Override
+  Exit run(Call call) {
+    try (Progress progress = new Progress(call.shell());
+        Warehouse opened = builder(call).listener(progress).open()) {
+      LoadReport report =
+          noWait
+              ? opened.tryLoad(options()).orElseThrow(LoadingCommand::busy)
+              : opened.load(options());
+      progress.wipe();
+      print(report, call);
+      return Exit.DONE;
+    } catch (RuntimeException failure) {
+      if (json) {
+        LoadReport report =
+            failure instanceof LoadException failed && !failed.report().tables().isEmpty()
+                ? failed.report()
+                : null;
+        call.print(Json.failedLoad(call.secrets().hideIn(Main.describe(failure)), report));
+      }
+      throw failure;
+    }
+  }
+
+  void print(LoadReport report, Call call) {
+    call.print(json ? Json.loaded(report, dryRun) : LoadSummary.of(report, dryRun));
+  }
+
+  private static StarwrightException busy() {
+    return new StarwrightException("Another load or a migration is running. Nothing changed.");
+  }
+
+  Warehouse.Builder builder(Call call) {
+    if (keyCache != null && keyCache < 1) {
+      throw new SettingsException("--key-cache must be 1 or more, but is " + keyCache + ".");
+    }
+    Model loaded = model.load(call);
+    Map<String, String> urls =
+        sources.urls(loaded, loaded.star().plan().tables(options().tables()), call);
+    Warehouse.Builder builder = warehouse.existing(loaded, call);
+    urls.forEach(builder::source);
+    if (keyCache != null) {
+      builder.keyCacheSize(keyCache);
+    }
+    if (retention != null) {
+      builder.runLogRetention(Amounts.duration("--run-log-retention", retention));
+    }
+    return builder;
+  }
+
+  LoadOptions options() {
+    LoadOptions options = LoadOptions.defaults();
+    options = allowMassDelete ? options.allowMassDelete() : options;
+    return refine(dryRun ? options.dryRun() : options);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.starwright.cli;
+
+import dev.starwright.loader.Warehouse;
+import dev.starwright.loader.WarehouseStatus;
+import dev.starwright.loader.WarehouseStatus.Freshness;
+import dev.starwright.model.Model;
+import dev.starwright.model.internal.Capture;
+import dev.starwright.model.internal.TablePlan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show pending migrations, drift, freshness, WAL lag and recent loads.")
+final class StatusCommand extends Subcommand {
+  @Mixin ModelOptions model = new ModelOptions();
+  @Mixin MigrationOptions migrations = new MigrationOptions();
+  @Mixin WarehouseOptions warehouse = new WarehouseOptions();
+  @Mixin SourceOptions sources = new SourceOptions();
+
+  @Option(names = "--json", order = 10, description = "Print the result as JSON.")
+  boolean json;
+
+  @Option(
+      names = "--max-age",
+      order = 11,
+      paramLabel = "TIME",
+      description = "Exit with 1 if a table was last loaded longer ago, as in 26h.")
+  @Nullable String maxAge;
+
+  @Option(
+      names = "--max-lag",
+      order = 12,
+      paramLabel = "SIZE",
+      description = "Exit with 1 if a slot holds back more WAL, as in 2GB.")
+  @Nullable String maxLag;
+
+  @Override
+  Exit run(Call call) {
+    Duration ageLimit = maxAge == null ? null : Amounts.duration("--max-age", maxAge);
+    long lagLimit = maxLag == null ? Long.MAX_VALUE : Amounts.bytes("--max-lag", maxLag);
+    Model loaded = model.load(call);
+    List<TablePlan> byWal =
+        loaded.star().plan().tables().stream()
+            .filter(table -> table.feed().capture().mode() == Capture.Mode.WAL)
+            .toList();
+    Map<String, String> urls = sources.urls(loaded, byWal, call);
+    Warehouse.Builder builder = warehouse.existing(loaded, call);
+    urls.forEach(builder::source);
+    WarehouseStatus status;
+    try (Warehouse opened = builder.migrations(migrations.folder(call)).open()) {
+      status = opened.status();
+    }
+
+    List<String> alerts = new ArrayList<>();
+    for (Freshness table : ageLimit == null ? List.<Freshness>of() : status.tables()) {
+      if (table.age() == null) {
+        alerts.add(table.table() + " has never been loaded.");
+      } else if (table.age().compareTo(ageLimit) > 0) {
+        alerts.add(table.table() + " was last loaded " + Amounts.show(table.age()) + " ago.");
+      }
+    }
+    status
+        .walLag()
+        .forEach(
+            (source, bytes) -> {
+              if (bytes > lagLimit) {
+                alerts.add("The slot on " + source + " holds back " + bytes + " bytes of WAL.");
+              }
+            });
+    call.print(json ? StatusSummary.json(status, alerts) : StatusSummary.text(status));
+    alerts.forEach(call::note);
+    return alerts.isEmpty() ? Exit.DONE : Exit.FAILED;
+  }
+}

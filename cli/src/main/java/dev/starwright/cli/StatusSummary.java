@@ -1,0 +1,121 @@
+package dev.starwright.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.starwright.loader.WarehouseStatus;
+import dev.starwright.loader.WarehouseStatus.Freshness;
+import dev.starwright.loader.WarehouseStatus.PastRun;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.StringJoiner;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A warehouse's status, for people and for monitors. */
+final class StatusSummary {
+  private StatusSummary() {}
+
+  static String text(WarehouseStatus status) {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add("Migrations: " + migrations(status));
+    if (status.current()) {
+      lines.add(status.drift().isEmpty() ? "Drift: none." : "Drift:");
+      status.drift().forEach(difference -> lines.add("  " + difference.description()));
+    }
+    status
+        .walLag()
+        .forEach((name, bytes) -> lines.add("WAL lag on " + name + ": " + bytes + " bytes."));
+
+    TextTable tables = new TextTable("table", "rows", "loaded", "position");
+    for (Freshness table : status.tables()) {
+      tables.add(
+          table.table(),
+          table.rows(),
+          table.age() == null ? "never" : Amounts.show(table.age()) + " ago",
+          requireNonNullElse(table.position(), "none: the next load reads it all"));
+    }
+    lines.add("").add(tables.toString());
+
+    if (!status.runs().isEmpty()) {
+      TextTable runs =
+          new TextTable("run", "started", "seconds", "read", "written", "rejected", "result");
+      for (PastRun run : status.runs()) {
+        runs.add(
+            run.id(),
+            run.startedAt().truncatedTo(ChronoUnit.SECONDS),
+            seconds(run.duration()),
+            run.read(),
+            run.written(),
+            run.rejected(),
+            run.error() == null ? "done" : "FAILED: " + run.error().replace('\n', ' '));
+      }
+      lines.add("").add(runs.toString());
+    }
+    if (!status.rejects().isEmpty()) {
+      lines.add("").add("Recent rejects:");
+      status
+          .rejects()
+          .forEach(
+              bad -> lines.add("  Run " + bad.run() + ", " + bad.table() + ": " + bad.message()));
+    }
+    return lines.toString();
+  }
+
+  private static String migrations(WarehouseStatus status) {
+    if (status.migrationProblem() != null) {
+      return status.migrationProblem();
+    }
+    return status.pendingMigrations().isEmpty()
+        ? "up to date."
+        : String.join(", ", status.pendingMigrations()) + " pending. Run migrate.";
+  }
+
+  static String json(WarehouseStatus status, List<String> alerts) {
+    ObjectNode json = JsonMapper.shared().createObjectNode();
+    alerts.forEach(json.putArray("alerts")::add);
+    json.put("current", status.current()).put("migration_problem", status.migrationProblem());
+    status.pendingMigrations().forEach(json.putArray("pending_migrations")::add);
+    ArrayNode drift = json.putArray("drift");
+    for (WarehouseStatus.Difference each : status.drift()) {
+      drift.addObject().put("description", each.description()).put("harmless", each.harmless());
+    }
+    status.walLag().forEach(json.putObject("wal_lag_bytes")::put);
+    ArrayNode tables = json.putArray("tables");
+    for (Freshness table : status.tables()) {
+      tables
+          .addObject()
+          .put("table", table.table())
+          .put("rows", table.rows())
+          .put("position", table.position())
+          .put("loaded_at", table.loadedAt() == null ? null : table.loadedAt().toString())
+          .put("age_seconds", table.age() == null ? null : seconds(table.age()));
+    }
+    ArrayNode runs = json.putArray("runs");
+    for (PastRun run : status.runs()) {
+      runs.addObject()
+          .put("run", run.id())
+          .put("started_at", run.startedAt().toString())
+          .put("seconds", seconds(run.duration()))
+          .put("read", run.read())
+          .put("written", run.written())
+          .put("rejected", run.rejected())
+          .put("error", run.error());
+    }
+    ArrayNode rejects = json.putArray("rejects");
+    for (WarehouseStatus.Reject bad : status.rejects()) {
+      rejects
+          .addObject()
+          .put("run", bad.run())
+          .put("table", bad.table())
+          .put("message", bad.message());
+    }
+    return json.toString();
+  }
+
+  private static BigDecimal seconds(Duration time) {
+    return BigDecimal.valueOf(time.toMillis(), 3);
+  }
+}

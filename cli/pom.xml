@@ -39,6 +39,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.starwright</groupId>
       <artifactId>starwright-testing</artifactId>
       <scope>test</scope>

@@ -26,6 +26,12 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.starwright</groupId>
       <artifactId>starwright-testing</artifactId>
       <scope>test</scope>

@@ -183,7 +183,7 @@ public final class Warehouse implements AutoCloseable {
 
     /** The source that the model calls {@code name}, on a pool of the warehouse's own. */
     public Builder source(String name, String url) {
-      return source(name, () -> Endpoint.of("source " + name, url));
+      return source(name, () -> Endpoint.ofSource("source " + name, url));
     }
 
     private Builder source(String name, Supplier<Endpoint> source) {

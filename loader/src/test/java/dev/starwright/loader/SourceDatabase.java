@@ -1,5 +1,6 @@
 package dev.starwright.loader;
 
+import dev.starwright.testing.MariaDatabases;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -19,6 +20,10 @@ final class SourceDatabase implements AutoCloseable {
     this.url = url;
     this.setUtc = setUtc;
     this.session = connect();
+  }
+
+  static SourceDatabase mariaDb() {
+    return new SourceDatabase(MariaDatabases.create(), "set time_zone = '+00:00', sql_mode = ''");
   }
 
   String url() {

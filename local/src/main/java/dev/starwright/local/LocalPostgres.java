@@ -224,7 +224,7 @@ public final class LocalPostgres {
     }
   }
 
-  private static int freePort(int wanted) throws IOException {
+  static int freePort(int wanted) throws IOException {
     try (ServerSocket probe = new ServerSocket(wanted, 1, InetAddress.getAllByName(HOST)[0])) {
       return probe.getLocalPort();
     } catch (BindException taken) {

@@ -31,7 +31,8 @@ public final class Needs {
         .orElseThrow(() -> missing("the program " + name));
   }
 
-  private static RuntimeException missing(String what) {
+  /** What to throw when something else is absent. */
+  public static RuntimeException missing(String what) {
     String reason = "This test needs " + what + ", which is not on this machine.";
     return "true".equals(System.getenv("CI"))
         ? new IllegalStateException(reason)

@@ -2,6 +2,7 @@ package dev.starwright.loader.internal.chunk;
 
 import dev.starwright.model.internal.Input;
 import java.math.BigDecimal;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
@@ -30,6 +31,9 @@ public record BadRow(String place, String column, String value, String reason) {
   public static String show(@Nullable Object value) {
     if (value == null) {
       return "NULL";
+    }
+    if (value instanceof byte[] bytes) {
+      return "x" + show(HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, MAX_SHOWN)));
     }
     if (!(value instanceof String text)) {
       return value instanceof BigDecimal number ? number.toPlainString() : "" + value;

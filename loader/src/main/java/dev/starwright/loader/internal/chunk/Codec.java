@@ -1,8 +1,12 @@
 package dev.starwright.loader.internal.chunk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.starwright.model.internal.ValueType;
 import dev.starwright.model.internal.ValueType.Kind;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -61,10 +65,15 @@ public final class Codec {
     return wire != Wire.FLOAT8;
   }
 
-  /** Adds a string, number, boolean, UUID or java.time value, if it converts without loss. */
+  /** Adds a string, number, boolean, UUID, java.time value or bytes, if nothing is lost. */
   public void write(@Nullable Object value, Chunk out) throws BadValue {
     if (value == null) {
       out.addNull();
+      return;
+    }
+    if (value instanceof byte[] bytes) {
+      boolean isUuid = type.kind() == Kind.UUID && bytes.length == 2 * Long.BYTES;
+      write(isUuid ? HexFormat.of().formatHex(bytes) : utf8(bytes), out);
       return;
     }
     switch (type.kind()) {
@@ -79,6 +88,19 @@ public final class Codec {
       case DATE -> out.addInt(Times.day(value, zone));
       case INSTANT -> out.addLong(Times.micros(value, zone));
       case JSON -> out.addCell(Json.encode(text(value)));
+    }
+  }
+
+  /** The value as a bigint, if it is one. */
+  public static long bigint(Object value) throws BadValue {
+    return Numbers.whole(value, Long.MIN_VALUE, Long.MAX_VALUE, ValueType.of(Kind.BIGINT));
+  }
+
+  private static String utf8(byte[] bytes) throws BadValue {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new BadValue("those bytes are not UTF-8. Select them as hexadecimal in a query.");
     }
   }
 

@@ -12,6 +12,8 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 
 /** Exact conversions between dates and instants. */
@@ -55,6 +57,12 @@ public final class Times {
     return Micros.of(instant);
   }
 
+  /** As {@link #micros}, for a stamp. That is no stored value, so finer digits may go. */
+  public static long stamp(Object value, ZoneId zone) throws BadValue {
+    Object time = value instanceof String text ? parse(text) : value;
+    return micros(instant(time, zone).truncatedTo(ChronoUnit.MICROS), zone);
+  }
+
   static int day(Object value, ZoneId zone) throws BadValue {
     long micros = micros(value, zone);
     if (Micros.isInfinite(micros)) {
@@ -91,15 +99,26 @@ public final class Times {
         return infinity;
       }
     }
+    if (isPartlyZero(text)) {
+      throw new BadValue(
+          "no calendar has that date. Fix the row, or map it to NULL or a real date in a query.");
+    }
     try {
-      return Iso.FORMAT.parseBest(
-          text.strip().replace(' ', 'T'),
-          OffsetDateTime::from,
-          LocalDateTime::from,
-          LocalDate::from);
+      TemporalAccessor parsed = Iso.FORMAT.parse(text.strip().replace(' ', 'T'));
+      if (parsed.query(TemporalQueries.offset()) != null) {
+        return OffsetDateTime.from(parsed);
+      }
+      return parsed.query(TemporalQueries.localTime()) == null
+          ? LocalDate.from(parsed)
+          : LocalDateTime.from(parsed);
     } catch (DateTimeException e) {
       throw notATime();
     }
+  }
+
+  /** MySQL lets a year, a month or a day be zero. */
+  private static boolean isPartlyZero(String text) {
+    return text.startsWith("0000-") || text.startsWith("-00-", 4) || text.startsWith("-00", 7);
   }
 
   private static BadValue notATime() {

@@ -1,9 +1,11 @@
 package dev.starwright.loader.internal.source;
 
+import dev.starwright.loader.internal.source.jdbc.JdbcConnector;
 import dev.starwright.loader.internal.source.postgres.PostgresConnector;
 import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.model.internal.TablePlan;
+import java.sql.Connection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +40,11 @@ public final class Connectors implements AutoCloseable {
   }
 
   private static Connector connect(Endpoint source, List<Request> requests) {
-    return PostgresConnector.open(Session.open(source), requests);
+    Connection connection = source.connect();
+    if (!Session.isPostgres(connection)) {
+      return JdbcConnector.open(connection, source, requests);
+    }
+    return PostgresConnector.open(new Session(connection, source.name()), requests);
   }
 
   public Connector of(TablePlan table) {

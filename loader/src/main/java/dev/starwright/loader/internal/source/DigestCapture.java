@@ -1,7 +1,7 @@
 package dev.starwright.loader.internal.source;
 
 import dev.starwright.loader.internal.chunk.Chunk;
-import dev.starwright.loader.internal.source.Scans.Scanned;
+import dev.starwright.loader.internal.source.RowScans.Scanned;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.BitSet;

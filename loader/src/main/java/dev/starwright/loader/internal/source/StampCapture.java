@@ -2,7 +2,7 @@ package dev.starwright.loader.internal.source;
 
 import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.chunk.Micros;
-import dev.starwright.loader.internal.source.Scans.Scanned;
+import dev.starwright.loader.internal.source.RowScans.Scanned;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 public final class StampCapture implements Reading {
   private static final String TAG = "stamps ";
 
-  private final Scans scans;
+  private final RowScans scans;
   private final Duration overlap;
 
-  public StampCapture(Scans scans, Duration overlap) {
+  public StampCapture(RowScans scans, Duration overlap) {
     this.scans = scans;
     this.overlap = overlap;
   }

@@ -1,11 +1,13 @@
 package dev.starwright.loader.internal.source;
 
 import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.model.StarwrightException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jooq.Condition;
@@ -20,6 +22,8 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
     INSTANT,
     /** A timestamp without a zone. */
     LOCAL,
+    /** An instant that the database compares with timestamps in UTC. */
+    UTC,
     DATE
   }
 
@@ -28,12 +32,21 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
 
   private static final Duration LONGEST_CLOCK_CHANGE = Duration.ofHours(3);
 
+  /** Programs write the year 1 for "never", and SQL's literals reach no further back. */
+  private static final long EARLIEST_LITERAL = Micros.of(Instant.parse("0001-01-03T00:00:00Z"));
+
   /** Refuses a mix whose greatest would mean nothing. */
   public static Stamps of(Request request, List<Stamp> columns) {
     if (columns.size() > 1 && columns.stream().anyMatch(stamp -> stamp.kind() == Kind.ID)) {
       throw SourceFault.of(request, "an increasing id must be the only stamp. Drop the others.");
     }
     return new Stamps(columns, request.feed().zone());
+  }
+
+  public static StarwrightException unfit(Request request, String column, String type) {
+    return SourceFault.of(
+        request,
+        "the stamp %s is %s. Name a timestamp or an increasing id.".formatted(column, type));
   }
 
   public boolean isId() {
@@ -46,7 +59,7 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
     for (Stamp stamp : columns) {
       any =
           any.or(
-              mark == Micros.NONE
+              mark == Micros.NONE || (!isId() && mark < EARLIEST_LITERAL)
                   ? stamp.field().isNotNull()
                   : DSL.condition("{0} > {1}", stamp.field(), bound(stamp.kind(), mark)));
     }
@@ -82,13 +95,19 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
   private Field<?> bound(Kind kind, long mark) {
     return switch (kind) {
       case ID -> DSL.inline(mark);
-      case INSTANT -> DSL.inline(Micros.toInstant(mark).toString());
-      case LOCAL -> DSL.inline(local(mark).toString());
-      case DATE -> DSL.inline(local(mark).toLocalDate().toString());
+      case INSTANT -> literal("timestamp with time zone", text(mark, ZoneOffset.UTC) + "+00:00");
+      case UTC -> literal("timestamp", text(mark, ZoneOffset.UTC));
+      case LOCAL -> literal("timestamp", text(mark, zone));
+      case DATE -> literal("date", text(mark, zone).substring(0, "yyyy-mm-dd".length()));
     };
   }
 
-  private LocalDateTime local(long mark) {
-    return LocalDateTime.ofInstant(Micros.toInstant(mark), zone);
+  private static Field<?> literal(String type, String text) {
+    return DSL.field(type + " {0}", DSL.inline(text));
+  }
+
+  private static String text(long mark, ZoneId in) {
+    LocalDateTime time = LocalDateTime.ofInstant(Micros.toInstant(mark), in);
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
   }
 }

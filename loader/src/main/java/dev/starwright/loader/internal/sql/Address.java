@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.starwright.model.SettingsException;
 import java.net.URLDecoder;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -27,6 +28,10 @@ final class Address {
           "application_name", "ApplicationName",
           "connect_timeout", "connectTimeout",
           "channel_binding", "channelBinding");
+  private static final Map<String, String> MYSQL_NAMES =
+      Map.of("ssl-mode", "sslMode", "sslmode", "sslMode");
+  private static final String POSTGRES = "postgres(ql)?";
+  private static final String MYSQL = "mysql|mariadb";
 
   final String jdbcUrl;
   final Properties properties;
@@ -36,16 +41,30 @@ final class Address {
     this.properties = properties;
   }
 
-  static Address parse(String url, String owner) {
+  static boolean isKnown(String url) {
+    return url.matches("(?s)jdbc:(" + POSTGRES + ":|(" + MYSQL + ")://).*");
+  }
+
+  /** Only a source may be MySQL or MariaDB. */
+  static Address parse(String url, String owner, boolean isSource) {
     Matcher parts =
         URL.matcher(SHORT_FORM.matcher(url.strip()).replaceFirst("jdbc:postgresql:///"));
-    if (!parts.matches() || !parts.group("scheme").matches("postgres(ql)?")) {
-      throw malformed(owner);
+    if (!parts.matches()) {
+      throw malformed(owner, isSource);
+    }
+    boolean mysql = isSource && parts.group("scheme").matches(MYSQL);
+    if (!mysql && !parts.group("scheme").matches(POSTGRES)) {
+      throw malformed(owner, isSource);
     }
     boolean jdbc = parts.group("jdbc") != null;
     Properties properties = new Properties();
-    properties.setProperty("ApplicationName", "starwright");
     properties.setProperty("tcpKeepAlive", "true");
+    if (mysql) {
+      // MariaDB's driver would otherwise hand any local file to a server that asks for it.
+      properties.setProperty("allowLocalInfile", "false");
+    } else {
+      properties.setProperty("ApplicationName", "starwright");
+    }
     try {
       for (String credential : new String[] {"user", "password"}) {
         if (parts.group(credential) != null) {
@@ -55,32 +74,51 @@ final class Address {
       String parameters = parts.group("parameters");
       for (String parameter : parameters == null ? new String[0] : parameters.split("&", -1)) {
         String[] pair = parameter.split("=", 2);
-        if (!pair[0].matches("[\\w.]*")) {
-          throw malformed(owner);
+        if (!pair[0].matches("[\\w.-]*")) {
+          throw malformed(owner, isSource);
         }
-        String name = LIBPQ_NAMES.getOrDefault(pair[0].toLowerCase(Locale.ROOT), pair[0]);
-        properties.setProperty(name, pair.length == 1 ? "" : decode(pair[1], jdbc));
+        String name =
+            (mysql ? MYSQL_NAMES : LIBPQ_NAMES)
+                .getOrDefault(pair[0].toLowerCase(Locale.ROOT), pair[0]);
+        properties.setProperty(name, pair.length == 1 ? "" : decode(pair[1], jdbc && !mysql));
       }
     } catch (IllegalArgumentException badEscape) {
-      throw malformed(owner);
+      throw malformed(owner, isSource);
     }
     String hosts = parts.group("hosts").isEmpty() ? "localhost" : parts.group("hosts");
     String database = parts.group("database") == null ? "" : parts.group("database");
+    if (mysql) {
+      String driver = mySqlDriver(jdbc && parts.group("scheme").equals("mysql"), owner);
+      return new Address(driver + "://" + hosts + "/" + database, properties);
+    }
     String path = jdbc ? database : database.replace("+", "%2B");
     return new Address("jdbc:postgresql://" + hosts + "/" + path, properties);
   }
 
-  /** The JDBC driver reads a plus as a space; libpq's URIs keep it. */
+  /** Either driver reads either server, so one stands in for the other if that is missing. */
+  private static String mySqlDriver(boolean preferOracles, String owner) {
+    List<String> drivers =
+        preferOracles
+            ? List.of("jdbc:mysql", "jdbc:mariadb")
+            : List.of("jdbc:mariadb", "jdbc:mysql");
+    return drivers.stream()
+        .filter(driver -> DriverUrl.hasDriver(driver + "://localhost/"))
+        .findFirst()
+        .orElseThrow(() -> DriverUrl.noDriver(owner, drivers.get(0)));
+  }
+
+  /** PostgreSQL's driver reads a plus as a space; libpq's URIs keep it. */
   private static String decode(String text, boolean plusIsSpace) {
     return URLDecoder.decode(plusIsSpace ? text : text.replace("+", "%2B"), UTF_8);
   }
 
-  private static SettingsException malformed(String owner) {
+  private static SettingsException malformed(String owner, boolean isSource) {
     return new SettingsException(
         "The URL of "
             + owner
             + " is not understood. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE or"
             + " jdbc:postgresql://HOST:PORT/DATABASE?user=USER&password=PASSWORD, and"
-            + " percent-encode any / ? & or % in the password.");
+            + " percent-encode any / ? & or % in the password."
+            + (isSource ? " A source may also have a mysql:// URL, or any JDBC driver's." : ""));
   }
 }

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.starwright.model.StarwrightException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +14,22 @@ public final class Endpoint implements AutoCloseable {
   private static final int TIMEOUT_MILLIS = 15_000;
 
   private final String name;
-  private final DataSource dataSource;
+  private final @Nullable DataSource dataSource;
+  private final @Nullable DriverUrl driverUrl;
   private final @Nullable HikariDataSource ownPool;
 
   private Endpoint(String name, DataSource dataSource, @Nullable HikariDataSource ownPool) {
     this.name = name;
     this.dataSource = dataSource;
     this.ownPool = ownPool;
+    this.driverUrl = null;
+  }
+
+  private Endpoint(String name, DriverUrl driverUrl) {
+    this.name = name + " (" + driverUrl.subprotocol + ")";
+    this.dataSource = null;
+    this.ownPool = null;
+    this.driverUrl = driverUrl;
   }
 
   /** The name is for messages: "the warehouse" or "source shop". */
@@ -29,7 +39,16 @@ public final class Endpoint implements AutoCloseable {
 
   /** Checks the URL now, and connects when first asked to. */
   public static Endpoint of(String name, String url) {
-    Address address = Address.parse(url, name);
+    return pooled(name, Address.parse(url, name, false));
+  }
+
+  /** As {@link #of(String, String)}, for a database of any make. */
+  public static Endpoint ofSource(String name, String url) {
+    DriverUrl other = DriverUrl.parse(url, name);
+    return other == null ? pooled(name, Address.parse(url, name, true)) : new Endpoint(name, other);
+  }
+
+  private static Endpoint pooled(String name, Address address) {
     HikariDataSource pool = new HikariDataSource();
     pool.setPoolName("starwright " + name);
     pool.setJdbcUrl(address.jdbcUrl);
@@ -45,21 +64,29 @@ public final class Endpoint implements AutoCloseable {
   }
 
   public DataSource dataSource() {
-    return dataSource;
+    return Objects.requireNonNull(dataSource);
   }
 
   public Connection connect() {
     try {
-      return dataSource.getConnection();
+      return driverUrl == null ? dataSource().getConnection() : driverUrl.connect();
     } catch (SQLException | RuntimeException e) {
       throw new StarwrightException(
           "Cannot connect to " + name + ": " + Sql.explain(e) + " " + wayOut(Sql.state(e)), e);
     }
   }
 
+  /** The driver's failure, made fit to be shown. */
+  public SQLException withoutSecrets(SQLException failure) {
+    return driverUrl == null ? failure : driverUrl.masked(failure);
+  }
+
   private static String wayOut(String state) {
     if (state.startsWith("28") || state.equals("08004")) {
       return "Check the user and the password.";
+    }
+    if (state.equals("42000")) {
+      return "Check the database's name, and that the user has SELECT in it.";
     }
     return state.equals("3D000")
         ? "Create that database, or correct its name."

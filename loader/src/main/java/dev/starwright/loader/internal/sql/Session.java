@@ -60,7 +60,7 @@ public final class Session implements AutoCloseable {
     this.connection = connection;
     this.sql = Sql.on(connection);
     try {
-      if (!connection.isWrapperFor(PGConnection.class)) {
+      if (!isPostgres(connection)) {
         connection.close();
         throw new StarwrightException("Cannot use " + name + ": it must be PostgreSQL.");
       }
@@ -69,6 +69,14 @@ public final class Session implements AutoCloseable {
       connection.setAutoCommit(false);
     } catch (SQLException e) {
       throw failure(e);
+    }
+  }
+
+  public static boolean isPostgres(Connection connection) {
+    try {
+      return connection.isWrapperFor(PGConnection.class);
+    } catch (SQLException unsupported) {
+      return false;
     }
   }
 

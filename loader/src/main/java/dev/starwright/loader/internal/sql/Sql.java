@@ -31,6 +31,11 @@ public final class Sql {
     return DSL.using(connection, SQLDialect.POSTGRES, quiet);
   }
 
+  /** For writing the SQL of a source, which is run through plain JDBC. */
+  public static DSLContext rendering(SQLDialect dialect) {
+    return DSL.using(dialect);
+  }
+
   public static Table<?> table(String... name) {
     return DSL.table(DSL.name(name));
   }

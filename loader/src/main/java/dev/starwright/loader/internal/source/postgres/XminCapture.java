@@ -4,7 +4,7 @@ import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.source.Outcome;
 import dev.starwright.loader.internal.source.Presence;
 import dev.starwright.loader.internal.source.Reading;
-import dev.starwright.loader.internal.source.Scans.Scanned;
+import dev.starwright.loader.internal.source.RowScans.Scanned;
 import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;

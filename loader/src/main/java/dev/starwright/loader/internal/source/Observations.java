@@ -1,0 +1,81 @@
+package dev.starwright.loader.internal.source;
+
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.chunk.BadValue;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.ChunkStream;
+import dev.starwright.loader.internal.chunk.Codec;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.Times;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the rows of one scan as observations in the declared types. A row's cells are the
+ * request's first {@code width} inputs, then any stamps.
+ */
+public final class Observations {
+  private final Request request;
+  private final Codec[] codecs;
+  private final boolean stampIsId;
+  private final long readAt;
+  private final ChunkStream chunks;
+  private long mark = Micros.NONE;
+
+  public Observations(
+      Request request, int width, boolean stampIsId, long readAt, Consumer<Chunk> sink) {
+    this.request = request;
+    this.codecs =
+        request.inputs().stream()
+            .limit(width)
+            .map(input -> new Codec(input.type(), request.feed().zone()))
+            .toArray(Codec[]::new);
+    this.stampIsId = stampIsId;
+    this.readAt = readAt;
+    this.chunks = new ChunkStream(width, sink);
+  }
+
+  /** Adds a row of values such as {@link Codec#write} takes. */
+  public void add(@Nullable Object[] values) {
+    Chunk chunk = chunks.beginRow();
+    long stamp = Micros.NONE;
+    int cell = 0;
+    try {
+      for (; cell < values.length; cell++) {
+        Object value = values[cell];
+        if (cell < codecs.length) {
+          codecs[cell].write(value, chunk);
+        } else if (value != null) {
+          stamp = Math.max(stamp, stamp(value));
+        }
+      }
+    } catch (BadValue bad) {
+      chunk.rejectRow(badRow(cell, bad, part -> values[part]));
+      return;
+    }
+    if (stampIsId || stamp <= readAt) {
+      mark = Math.max(mark, stamp);
+    }
+    chunk.endRow(stampIsId ? Micros.NONE : stamp, readAt);
+  }
+
+  /** Hands on the last rows, and returns the highest stamp that was not in the future. */
+  public long finish() {
+    chunks.flush();
+    return mark;
+  }
+
+  private long stamp(Object value) throws BadValue {
+    return stampIsId ? Codec.bigint(value) : Times.stamp(value, request.feed().zone());
+  }
+
+  private BadRow badRow(int cell, BadValue bad, IntFunction<@Nullable Object> values) {
+    String column =
+        cell < codecs.length
+            ? request.inputs().get(cell).column()
+            : request.feed().capture().stamps().get(cell - codecs.length);
+    String place = BadRow.place(request.feed().place(), request.key(), values);
+    return new BadRow(place, column, BadRow.show(values.apply(cell)), bad.reason());
+  }
+}

@@ -1,0 +1,22 @@
+package dev.starwright.loader.internal.source;
+
+import dev.starwright.loader.internal.chunk.Chunk;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+
+/** The reads that any SQL database offers for one table or query. */
+public interface RowScans extends KeyScans {
+  /**
+   * What a scan found.
+   *
+   * @param mark the highest stamp that is not in the future, or {@code Micros.NONE}
+   */
+  record Scanned(long rows, long mark) {}
+
+  /** Whether the source itself rules out two rows with one key. */
+  boolean hasUniqueKeys();
+
+  Stamps stamps();
+
+  Scanned read(Condition filter, Consumer<Chunk> sink);
+}

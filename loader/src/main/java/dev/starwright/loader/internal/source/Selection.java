@@ -1,0 +1,37 @@
+package dev.starwright.loader.internal.source;
+
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.internal.Feed;
+import dev.starwright.model.internal.Input;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/**
+ * A request as the parts of a SELECT, for any database.
+ *
+ * @param names the columns of the inputs, then those of the stamps
+ */
+public record Selection(
+    Table<?> from, Condition where, List<String> names, List<Field<Object>> columns) {
+
+  public static Selection of(Request request) {
+    Feed feed = request.feed();
+    String alias = feed.query() == null ? feed.table().get(feed.table().size() - 1) : "source";
+    Table<?> from =
+        feed.query() == null
+            ? DSL.table(DSL.name(feed.table()))
+            : DSL.table("{0} {1}", Sql.verbatim(feed.query()), DSL.name(alias));
+    Condition where =
+        DSL.and(
+            feed.conditions().stream()
+                .map(sql -> DSL.condition("{0}", Sql.verbatim(sql)))
+                .toList());
+    List<String> names = new ArrayList<>(request.inputs().stream().map(Input::column).toList());
+    names.addAll(feed.capture().stamps());
+    return new Selection(from, where, names, Sql.fields(alias, names));
+  }
+}

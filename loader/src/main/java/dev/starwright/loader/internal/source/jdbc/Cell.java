@@ -1,0 +1,49 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import dev.starwright.loader.internal.source.Stamps;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jooq.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a source, and the way to get its values exactly.
+ *
+ * @param selected the expression to select in its place
+ * @param stamp what it holds if it can serve as a stamp
+ */
+record Cell(Field<Object> selected, Getter getter, Form form, Stamps.@Nullable Kind stamp) {
+  /** Gets a value that {@code Codec} takes, or null. */
+  @FunctionalInterface
+  interface Getter {
+    @Nullable Object get(ResultSet row, int column) throws SQLException;
+  }
+
+  /** What a value is made of. */
+  enum Form {
+    WHOLE,
+    TEXT,
+    BYTES,
+    /** A fraction or a time. */
+    OTHER
+  }
+
+  static @Nullable Object whole(ResultSet row, int column) throws SQLException {
+    long value = row.getLong(column);
+    return row.wasNull() ? null : value;
+  }
+
+  /** Single precision is kept apart, so that its 0.1 loads as 0.1. */
+  static Getter floating(boolean single) {
+    return (row, column) -> {
+      double value = row.getDouble(column);
+      if (row.wasNull()) {
+        return null;
+      }
+      if (single && (double) (float) value == value) {
+        return (float) value;
+      }
+      return value;
+    };
+  }
+}

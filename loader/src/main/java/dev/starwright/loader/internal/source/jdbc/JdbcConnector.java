@@ -1,0 +1,120 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.source.Connector;
+import dev.starwright.loader.internal.source.DigestCapture;
+import dev.starwright.loader.internal.source.FullCapture;
+import dev.starwright.loader.internal.source.Reading;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.RowScans;
+import dev.starwright.loader.internal.source.Scans;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.source.StampCapture;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Capture;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One snapshot of a source that is not PostgreSQL. */
+public final class JdbcConnector implements Connector {
+  private static final Logger LOG = LoggerFactory.getLogger(JdbcConnector.class);
+
+  private final Connection connection;
+  private final Map<String, Reading> readings = new HashMap<>();
+  private @Nullable Vendor vendor;
+  private long readAt;
+
+  private JdbcConnector(Connection connection) {
+    this.connection = connection;
+  }
+
+  /** Takes over the connection, and gives it back as it was. */
+  public static Connector open(Connection connection, Endpoint source, List<Request> requests) {
+    JdbcConnector connector = new JdbcConnector(connection);
+    try {
+      connector.begin(new JdbcSession(connection, source), requests);
+      return connector;
+    } catch (SQLException e) {
+      connector.close();
+      SQLException safe = source.withoutSecrets(e);
+      throw new StarwrightException(
+          "Cannot take a snapshot of " + source.name() + ": " + Sql.explain(safe), safe);
+    } catch (RuntimeException e) {
+      connector.close();
+      throw e;
+    }
+  }
+
+  private void begin(JdbcSession session, List<Request> requests) throws SQLException {
+    requests.forEach(request -> refusePostgresModes(request, session.product));
+    Vendor make = session.isMySql() ? new MySql(session) : new AnyDatabase(session);
+    vendor = make;
+    make.begin(requests);
+    for (Request request : requests) {
+      try {
+        RowScans scans = make.scans(new JdbcScans(session, make, request, this::readAt));
+        readings.put(request.label(), capture(request.feed().capture(), scans));
+      } catch (SQLException e) {
+        throw session.refusal(request, e);
+      }
+    }
+    readAt = Micros.of(make.now());
+  }
+
+  private static void refusePostgresModes(Request request, String product) {
+    Capture.Mode mode = request.feed().capture().mode();
+    if (mode == Capture.Mode.XMIN || mode == Capture.Mode.WAL) {
+      throw SourceFault.of(
+          request,
+          "%s needs PostgreSQL, and this is %s. Use changedSince, or no mode at all."
+              .formatted(mode == Capture.Mode.WAL ? "changedByWal" : "changedByXmin", product));
+    }
+  }
+
+  private static Reading capture(Capture capture, RowScans scans) {
+    if (capture.stampsOnly()) {
+      return new StampCapture(scans, capture.overlap());
+    }
+    return scans instanceof Scans digests ? new DigestCapture(digests) : new FullCapture(scans);
+  }
+
+  @Override
+  public long readAt() {
+    return readAt;
+  }
+
+  @Override
+  public Reading reading(Request request) {
+    return Objects.requireNonNull(readings.get(request.label()));
+  }
+
+  @Override
+  public void cancel() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LOG.debug("Could not cancel a statement: SQLSTATE {}", e.getSQLState());
+    }
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      if (vendor != null) {
+        // After an abort this fails, which tells a pool to drop the connection.
+        vendor.end();
+      }
+    } catch (SQLException e) {
+      LOG.debug("A connection was lost, with its transaction: SQLSTATE {}", e.getSQLState());
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.StarwrightException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jooq.DSLContext;
+import org.jooq.QueryPart;
+import org.jooq.SQLDialect;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jooq.tools.jdbc.JDBCUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to a source, whose results are streamed. */
+final class JdbcSession {
+  /** Receives each row of a result. */
+  @FunctionalInterface
+  interface RowReader {
+    void read(ResultSet row) throws SQLException;
+  }
+
+  private static final int FETCH_SIZE = 1000;
+
+  final Connection connection;
+  final String product;
+  private final Endpoint endpoint;
+  private final DSLContext sql;
+  private final int fetchSize;
+
+  JdbcSession(Connection connection, Endpoint endpoint) throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    this.connection = connection;
+    this.endpoint = endpoint;
+    this.product = about.getDatabaseProductName();
+    this.sql = Sql.rendering(isMySql() ? SQLDialect.MYSQL : JDBCUtils.dialect(connection));
+    // Connector/J holds a whole result in memory for any other size. MariaDB's refuses this one.
+    this.fetchSize =
+        about.getDriverName().startsWith("MySQL Connector") ? Integer.MIN_VALUE : FETCH_SIZE;
+  }
+
+  boolean isMySql() {
+    return product.equals("MySQL") || product.equals("MariaDB");
+  }
+
+  void execute(String template, QueryPart... parts) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql.renderInlined(DSL.sql(template, parts)));
+    }
+  }
+
+  /** A small result, as text. */
+  List<List<@Nullable String>> fetch(Select<?> query) throws SQLException {
+    List<List<@Nullable String>> rows = new ArrayList<>();
+    stream(
+        query,
+        row -> {
+          List<@Nullable String> cells = new ArrayList<>();
+          for (int column = 1; column <= query.getSelect().size(); column++) {
+            cells.add(row.getString(column));
+          }
+          rows.add(cells);
+        });
+    return rows;
+  }
+
+  /** Shows the reader a result that has no rows, for its types. */
+  void probe(Select<?> query, RowReader reader) throws SQLException {
+    try (Statement statement = statement();
+        ResultSet result = statement.executeQuery(sql.renderInlined(query))) {
+      reader.read(result);
+    }
+  }
+
+  /** Returns the number of rows. */
+  long stream(Select<?> query, RowReader reader) throws SQLException {
+    try (Statement statement = statement()) {
+      statement.setFetchSize(fetchSize);
+      try (ResultSet result = statement.executeQuery(sql.renderInlined(query))) {
+        long rows = 0;
+        try {
+          for (; result.next(); rows++) {
+            reader.read(result);
+          }
+        } catch (RuntimeException abandoned) {
+          // Closing a streamed result would first read it to its end.
+          connection.abort(Runnable::run);
+          throw abandoned;
+        }
+        return rows;
+      }
+    }
+  }
+
+  private Statement statement() throws SQLException {
+    Statement statement =
+        connection.createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY);
+    statement.setEscapeProcessing(false);
+    return statement;
+  }
+
+  StarwrightException refusal(Request request, SQLException failure) {
+    String state = Objects.requireNonNullElse(failure.getSQLState(), "");
+    String wayOut;
+    if (state.matches("42S0[234]")) {
+      wayOut = " Correct the name, minding letter case, or the source's URL.";
+    } else if (state.equals("42S22")) {
+      wayOut = " Name the column as the source does with source(...), or drop it.";
+    } else if (state.startsWith("42")) {
+      wayOut = " Check the SQL in the model, and that the loader's user has SELECT.";
+    } else {
+      wayOut = " Mend that, and load again.";
+    }
+    SQLException safe = endpoint.withoutSecrets(failure);
+    return SourceFault.of(request, Sql.explain(safe) + wayOut, safe);
+  }
+}

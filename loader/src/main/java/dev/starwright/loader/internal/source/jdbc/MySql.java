@@ -1,0 +1,205 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.RowScans;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.source.Stamps.Kind;
+import dev.starwright.loader.internal.source.jdbc.Cell.Form;
+import dev.starwright.model.internal.Feed;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jooq.Field;
+import org.jooq.QueryPart;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL and MariaDB. Their drivers turn tinyint(1) into booleans, zero dates into NULL and times
+ * into the JVM's zone, each as its URL says. So such columns are selected as numbers or text, which
+ * no driver interprets.
+ */
+final class MySql implements Vendor {
+  private static final int UNKNOWN_TIME_ZONE = 1298;
+  private static final Field<?> A_DAY = DSL.inline(86_400);
+
+  private final JdbcSession session;
+  private final Map<String, @Nullable String> settingsBefore = new LinkedHashMap<>();
+  private final MySqlCatalog catalog;
+  private boolean inUtc = true;
+  private boolean begun;
+  private @Nullable Select<?> cheapRead;
+
+  MySql(JdbcSession session) {
+    this.session = session;
+    this.catalog = new MySqlCatalog(session);
+  }
+
+  @Override
+  public void begin(List<Request> requests) throws SQLException {
+    Map<String, Field<?>> settings = new LinkedHashMap<>();
+    settings.put("time_zone", DSL.inline("+00:00"));
+    settings.put("character_set_results", DSL.inline("utf8mb4"));
+    // Rows past a limit would look like deletes.
+    settings.put("sql_select_limit", DSL.field("18446744073709551615"));
+    // The server must wait for us while the warehouse builds an index.
+    settings.put("net_write_timeout", A_DAY);
+    settings.put("wait_timeout", A_DAY);
+    List<String> names = List.copyOf(settings.keySet());
+    List<@Nullable String> values =
+        session.fetch(DSL.select(names.stream().map(MySql::variable).toList())).get(0);
+    for (int i = 0; i < names.size(); i++) {
+      settingsBefore.put(names.get(i), values.get(i));
+    }
+    set(settings);
+    for (Request request : requests) {
+      Feed feed = request.feed();
+      if (inUtc && !feed.zone().equals(ZoneOffset.UTC) && MySqlCatalog.hasSql(feed)) {
+        enterZoneOf(request);
+      }
+    }
+    // This fails within a transaction of the caller's, which the next statement would commit.
+    session.execute("set transaction isolation level repeatable read");
+    // The snapshot starts with the first row read. By then the probes hold every table, so none
+    // can be truncated or swapped behind it, as it could after WITH CONSISTENT SNAPSHOT.
+    session.execute("start transaction read only");
+    begun = true;
+  }
+
+  /** The model's own SQL must see now() and TIMESTAMP columns in the zone of its DATETIMEs. */
+  private void enterZoneOf(Request request) throws SQLException {
+    String zone = request.feed().zone().getId();
+    try {
+      set(Map.of("time_zone", DSL.inline(zone)));
+      inUtc = false;
+    } catch (SQLException e) {
+      if (e.getErrorCode() != UNKNOWN_TIME_ZONE) {
+        throw e;
+      }
+      throw SourceFault.of(
+          request,
+          ("its SQL is to run in the zone " + zone + ", which the server does not know.")
+              + " Load the server's zone tables with mysql_tzinfo_to_sql.",
+          e);
+    }
+  }
+
+  private void set(Map<String, Field<?>> settings) throws SQLException {
+    List<QueryPart> assignments = new ArrayList<>();
+    settings.forEach((name, value) -> assignments.add(DSL.sql("{0} = {1}", variable(name), value)));
+    session.execute("set {0}", DSL.list(assignments));
+  }
+
+  private static Field<Object> variable(String name) {
+    return DSL.field("@@session." + name);
+  }
+
+  @Override
+  public Instant now() throws SQLException {
+    if (cheapRead != null) {
+      session.fetch(cheapRead);
+    }
+    String now =
+        session.fetch(DSL.select(DSL.field("cast(utc_timestamp(6) as char)"))).get(0).get(0);
+    return Instant.parse(String.valueOf(now).replace(' ', 'T') + "Z");
+  }
+
+  @Override
+  public Cell cell(Field<Object> column, ResultSetMetaData types, int index) throws SQLException {
+    String type = types.getColumnTypeName(index).toUpperCase(Locale.ROOT).split(" ", -1)[0];
+    Field<Object> number = DSL.field("({0} + 0)", column);
+    Field<Object> text = DSL.field("cast({0} as char)", column);
+    return switch (type) {
+      case "TINYINT", "SMALLINT", "MEDIUMINT", "INT", "INTEGER", "BOOLEAN", "YEAR" ->
+          new Cell(number, Cell::whole, Form.WHOLE, Kind.ID);
+      case "BIGINT", "BIT" ->
+          new Cell(
+              number,
+              type.equals("BIGINT") && types.isSigned(index)
+                  ? Cell::whole
+                  : ResultSet::getBigDecimal,
+              Form.WHOLE,
+              Kind.ID);
+      case "DECIMAL" -> new Cell(column, ResultSet::getBigDecimal, Form.OTHER, null);
+      // A FLOAT's own text has six digits. As a double it has all that are needed.
+      case "FLOAT", "DOUBLE" ->
+          new Cell(
+              DSL.field("({0} + 0e0)", column),
+              Cell.floating(type.equals("FLOAT")),
+              Form.OTHER,
+              null);
+      case "DATE" -> new Cell(text, ResultSet::getString, Form.OTHER, Kind.DATE);
+      case "DATETIME" -> new Cell(text, ResultSet::getString, Form.OTHER, Kind.LOCAL);
+      // Seconds since 1970 are what is stored. Local time would be ambiguous once a year.
+      case "TIMESTAMP" ->
+          new Cell(
+              DSL.field("if({0} is null, null, ifnull(unix_timestamp({0}), 0))", column),
+              MySql::instant,
+              Form.OTHER,
+              inUtc ? Kind.UTC : Kind.LOCAL);
+      default ->
+          switch (type.equals("UUID") ? Types.CHAR : types.getColumnType(index)) {
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                new Cell(column, ResultSet::getBytes, Form.BYTES, null);
+            default ->
+                new Cell(
+                    DSL.field("convert({0} using utf8mb4)", column),
+                    ResultSet::getString,
+                    Form.TEXT,
+                    null);
+          };
+    };
+  }
+
+  private static @Nullable Object instant(ResultSet row, int column) throws SQLException {
+    BigDecimal seconds = row.getBigDecimal(column);
+    if (seconds == null) {
+      return null;
+    }
+    // A TIMESTAMP's range starts a second later, and this stands for its zero date.
+    return seconds.signum() == 0
+        ? "0000-00-00 00:00:00"
+        : Instant.EPOCH.plus(seconds.movePointRight(6).longValue(), ChronoUnit.MICROS);
+  }
+
+  @Override
+  public RowScans scans(JdbcScans rows) throws SQLException {
+    // Digests and rows are read by two statements, which only a snapshot keeps in agreement.
+    if (!catalog.isTransactional(rows.request.feed())) {
+      return rows;
+    }
+    boolean indexed = catalog.hasUniqueIndex(rows.request);
+    if (indexed) {
+      cheapRead =
+          DSL.select(rows.cells.get(0).selected()).from(rows.selection.from()).limit(DSL.inline(1));
+    }
+    return new MySqlScans(rows, indexed);
+  }
+
+  @Override
+  public void end() throws SQLException {
+    if (begun) {
+      session.execute("rollback and no chain no release");
+    }
+    Map<String, Field<?>> settings = new LinkedHashMap<>();
+    settingsBefore.forEach(
+        (name, value) ->
+            settings.put(
+                name,
+                value != null && value.matches("\\d+") ? DSL.field(value) : DSL.inline(value)));
+    if (!settings.isEmpty()) {
+      set(settings);
+    }
+  }
+}

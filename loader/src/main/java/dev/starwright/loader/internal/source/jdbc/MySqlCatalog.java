@@ -1,0 +1,97 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.model.internal.Feed;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jooq.Field;
+import org.jooq.QueryPart;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** What MySQL's information schema says about a source. A user sees there what they may select. */
+final class MySqlCatalog {
+  private static final String TABLES =
+      """
+      information_schema.tables t left join information_schema.engines e on e.engine = t.engine""";
+
+  private final JdbcSession session;
+
+  MySqlCatalog(JdbcSession session) {
+    this.session = session;
+  }
+
+  static boolean hasSql(Feed feed) {
+    return feed.query() != null || !feed.conditions().isEmpty();
+  }
+
+  /**
+   * Whether the snapshot covers all that the feed reads, as it does not for MyISAM or Aria. SQL is
+   * taken to read every table that it mentions, and a view every table of its database.
+   */
+  boolean isTransactional(Feed feed) throws SQLException {
+    List<String> parts = new ArrayList<>(feed.table());
+    parts.addAll(feed.conditions());
+    parts.add(Objects.requireNonNullElse(feed.query(), ""));
+    String text = String.join(" ", parts);
+    List<List<@Nullable String>> schemas =
+        session.fetch(
+            DSL.select(DSL.field("schema_name"), DSL.field("schema_name <=> database()"))
+                .from("information_schema.schemata"));
+    for (List<@Nullable String> schema : schemas) {
+      boolean read = "1".equals(schema.get(1)) || mentions(text, schema.get(0));
+      if (read && readsOutsideSnapshot(text, String.valueOf(schema.get(0)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean readsOutsideSnapshot(String text, String schema) throws SQLException {
+    List<List<@Nullable String>> doubtful =
+        session.fetch(
+            DSL.select(DSL.field("t.table_name"), DSL.field("t.table_type"))
+                .from(TABLES)
+                .where("t.table_schema = {0}", literal(schema))
+                .and("ifnull(e.transactions, 'NO') <> 'YES' or t.engine = 'Aria'"));
+    return doubtful.stream().anyMatch(table -> mentions(text, table.get(0)))
+        && doubtful.stream().anyMatch(table -> !"VIEW".equals(table.get(1)));
+  }
+
+  private static boolean mentions(String text, @Nullable String name) {
+    return Pattern.compile("(?iu)(?<!\\w)" + Pattern.quote(String.valueOf(name)) + "(?!\\w)")
+        .matcher(text)
+        .find();
+  }
+
+  /** Whether an index keeps the declared key unique. */
+  boolean hasUniqueIndex(Request request) throws SQLException {
+    List<String> table = request.feed().table();
+    if (table.isEmpty()) {
+      return false;
+    }
+    QueryPart key = DSL.list(request.key().stream().map(part -> literal(part.column())).toList());
+    return !session
+        .fetch(
+            DSL.select(DSL.field("index_name"))
+                .from("information_schema.statistics")
+                .where(
+                    "table_schema = {0} and table_name = {1} and non_unique = 0",
+                    table.size() == 1 ? DSL.field("database()") : literal(table.get(0)),
+                    literal(table.get(table.size() - 1)))
+                .groupBy(DSL.field("index_name"))
+                .having("count(*) = sum(column_name in ({0}))", key))
+        .isEmpty();
+  }
+
+  /** In hexadecimal, since the sql_mode decides what a backslash means. */
+  private static Field<Object> literal(String text) {
+    return DSL.field("_utf8mb4 x'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'");
+  }
+}

@@ -1,0 +1,102 @@
+package dev.starwright.loader.internal.source.jdbc;
+
+import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.source.Scans;
+import dev.starwright.loader.internal.source.jdbc.Cell.Form;
+import dev.starwright.model.internal.ValueType;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/**
+ * Digests in MySQL. They are made of bytes, so no collation takes part. Text is hashed cell by
+ * cell: it can then neither hold the separator nor outgrow max_allowed_packet, past which a
+ * concatenation is NULL.
+ */
+final class MySqlScans extends JdbcScans implements Scans {
+  /** Three bytes of bucket and recency, and eight of digest: text would double the traffic. */
+  private static final String PACKED =
+      """
+      unhex(concat(lpad(hex(slot), 6, '0'),
+        lpad(hex(cast(mod(sum(digest), 18446744073709551616) as unsigned)), 16, '0')))""";
+
+  private final boolean uniqueIndex;
+
+  MySqlScans(JdbcScans rows, boolean uniqueIndex) {
+    super(rows);
+    this.uniqueIndex = uniqueIndex;
+  }
+
+  @Override
+  public boolean hasUniqueKeys() {
+    return uniqueIndex && keepsKeysDistinct();
+  }
+
+  @Override
+  public boolean keepsKeysDistinct() {
+    for (int part = 0; part < request.keyWidth(); part++) {
+      ValueType type = request.inputs().get(part).type();
+      Form form = cells.get(part).form();
+      if (!(form == Form.WHOLE && type.isWhole()) && type.kind() != ValueType.Kind.TEXT) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public long digests(int buckets, Condition recent, DigestSink sink) {
+    Select<?> hashed =
+        DSL.select(
+                DSL.field("2 * {0} + if({1}, 1, 0)", bucket(buckets), recent).as("slot"),
+                DSL.field(
+                        "cast(conv(left(sha2({0}, 256), 16), 16, 10) as unsigned)", spelled(cells))
+                    .as("digest"))
+            .from(selection.from())
+            .where(selection.where());
+    long[] slots = new long[2 * buckets];
+    long[] rows = {0};
+    stream(
+        DSL.select(DSL.field(PACKED), DSL.count())
+            .from(hashed.asTable("hashed"))
+            .groupBy(DSL.field("slot")),
+        row -> {
+          byte[] packed = row.getBytes(1);
+          slots[Bytes.getInt(packed, 0) >>> 8] = Bytes.getLong(packed, 3);
+          rows[0] += row.getLong(2);
+        });
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      sink.accept(bucket, slots[2 * bucket] + slots[2 * bucket + 1], slots[2 * bucket]);
+    }
+    return rows[0];
+  }
+
+  @Override
+  public Condition inBuckets(BitSet chosen, int buckets) {
+    String bitmap = HexFormat.of().formatHex(chosen.toByteArray());
+    return DSL.condition(
+        "(ascii(substring({0}, ({1} >> 3) + 1, 1)) >> ({1} & 7)) & 1 = 1",
+        DSL.field("x'" + bitmap + "'"), bucket(buckets));
+  }
+
+  private Field<Object> bucket(int buckets) {
+    return DSL.field(
+        "(crc32({0}) & {1})",
+        spelled(cells.subList(0, request.keyWidth())), DSL.inline(buckets - 1));
+  }
+
+  private static Field<Object> spelled(List<Cell> cells) {
+    List<Field<Object>> parts = new ArrayList<>();
+    for (Cell cell : cells) {
+      boolean free = cell.form() == Form.TEXT || cell.form() == Form.BYTES;
+      Field<Object> value = free ? DSL.field("sha2({0}, 256)", cell.selected()) : cell.selected();
+      parts.add(DSL.field("ifnull(cast({0} as binary), 'null')", value));
+    }
+    return DSL.field("concat_ws(',', {0})", DSL.list(parts));
+  }
+}

@@ -75,7 +75,7 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
     if (!isId()) {
       Instant start = Micros.toInstant(mark).minus(overlap);
       if (columns.stream().anyMatch(stamp -> stamp.kind() == Kind.LOCAL)) {
-        start = start.minusSeconds(clockChangeNear(start));
+        start = start.minusSeconds(2 * clockChangeNear(start));
       }
       if (columns.stream().anyMatch(stamp -> stamp.kind() == Kind.DATE)) {
         start = start.minus(1, ChronoUnit.DAYS);
@@ -85,7 +85,10 @@ public record Stamps(List<Stamp> columns, ZoneId zone) {
     return after(from).or(DSL.and(columns.stream().map(stamp -> stamp.field().isNull()).toList()));
   }
 
-  /** When clocks go back, later rows get earlier zoneless stamps. */
+  /**
+   * When clocks go back, later rows get earlier zoneless stamps. That counts twice: the mark may
+   * have been read an hour late, and the hour before it shows the same times.
+   */
   private long clockChangeNear(Instant instant) {
     ZoneOffset before = zone.getRules().getOffset(instant.minus(LONGEST_CLOCK_CHANGE));
     ZoneOffset after = zone.getRules().getOffset(instant.plus(LONGEST_CLOCK_CHANGE));

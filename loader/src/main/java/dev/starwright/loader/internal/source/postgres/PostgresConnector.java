@@ -30,8 +30,10 @@ public final class PostgresConnector implements Connector {
         where l.pid = pg_backend_pid() and l.locktype = 'relation'
           and (c.oid is null
             or (c.relfilenode <> 0 and c.relfilenode <> pg_relation_filenode(c.oid))
-            or quote_ident(c.relname)
-              <> (pg_identify_object(cast('pg_catalog.pg_class' as regclass), c.oid, 0)).name))""";
+            or not exists (
+              select from pg_identify_object(cast('pg_catalog.pg_class' as regclass), c.oid, 0) now
+              join pg_catalog.pg_namespace n on n.oid = c.relnamespace
+              where now.name = quote_ident(c.relname) and now.schema = quote_ident(n.nspname))))""";
 
   private final Session session;
   private final long readAt;

@@ -12,7 +12,7 @@ import org.jooq.impl.DSL;
 /**
  * What the catalog says about a source table.
  *
- * @param hasXmin whether all of its rows have an xmin that we may read
+ * @param hasXmin whether all of its rows have an xmin (column -2) that we may read
  * @param isUnique whether an index keeps the declared key unique
  * @param identity changes whenever rows may have changed and kept their xmin
  */
@@ -23,7 +23,8 @@ record Storage(boolean hasXmin, boolean isUnique, String identity) {
         select cast(cast({0} as regclass) as oid)
         union select inhrelid from pg_catalog.pg_inherits join family on inhparent = family.oid)
       select
-        bool_and(relkind in ('r', 'p', 'm')) and has_table_privilege({0}, 'select') as has_xmin,
+        bool_and(relkind in ('r', 'p', 'm')) and has_column_privilege({0}, cast(-2 as smallint), 'select')
+          as has_xmin,
         count(*) = 1 or bool_or(relkind = 'p') as indexed_whole,
         string_agg(oid || ':' || relfilenode, ',' order by oid) as files
       from family join pg_catalog.pg_class using (oid)""";

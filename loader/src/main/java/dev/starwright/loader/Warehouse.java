@@ -59,6 +59,7 @@ public final class Warehouse implements AutoCloseable {
             plan,
             database,
             sources,
+            new Logs(plan, sources, builder.publication),
             new Keys(builder.keyCacheSize),
             builder.listener,
             List.copyOf(builder.hooks),
@@ -136,7 +137,20 @@ public final class Warehouse implements AutoCloseable {
 
   /** Reports on migrations, drift, freshness and recent loads. It changes nothing. */
   public WarehouseStatus status() {
-    return Inspection.of(plan, database, sources, migrations);
+    return Inspection.of(plan, database, setup.logs(), migrations);
+  }
+
+  /**
+   * Drops this warehouse's replication slots, so that its sources keep no more log for it, and
+   * returns their names. Tables that are read by WAL then need a load that reconciles.
+   */
+  public List<String> dropSlots() {
+    loading.lock();
+    try {
+      return setup.logs().drop(database);
+    } finally {
+      loading.unlock();
+    }
   }
 
   private void requireSources(List<TablePlan> tables) {
@@ -164,6 +178,7 @@ public final class Warehouse implements AutoCloseable {
     private final Map<String, Supplier<Endpoint>> sources = new LinkedHashMap<>();
     private final List<LoadHook> hooks = new ArrayList<>();
     private Duration runLogRetention = DEFAULT_RETENTION;
+    private String publication = WalSetup.PUBLICATION;
     private @Nullable Path migrations;
     private long keyCacheSize = Keys.defaultCapacity();
     private LoadListener listener = new LoadListener() {};
@@ -176,7 +191,7 @@ public final class Warehouse implements AutoCloseable {
       }
     }
 
-    /** The source that the model calls {@code name}. A load takes one connection from it. */
+    /** The source that the model calls {@code name}. A load takes one connection from it, and for WAL briefly a second. */
     public Builder source(String name, DataSource source) {
       return source(name, () -> Endpoint.of("source " + name, source));
     }
@@ -190,6 +205,12 @@ public final class Warehouse implements AutoCloseable {
       if (sources.putIfAbsent(name, source) != null) {
         throw new SettingsException("The source " + name + " is given twice. Keep one.");
       }
+      return this;
+    }
+
+    /** The publication that {@code changedByWal} reads, if it is not {@code starwright}. */
+    public Builder publication(String name) {
+      this.publication = name;
       return this;
     }
 

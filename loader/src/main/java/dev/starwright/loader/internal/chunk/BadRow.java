@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param reason what is wrong and the way out, worded to follow "but"
  */
 public record BadRow(String place, String column, String value, String reason) {
+  /** The reason for a row whose key another has. */
+  public static final String DUPLICATE =
+      "another row has the same key: it is a duplicate."
+          + " Remove one, or declare a key that tells them apart.";
+
   private static final int MAX_SHOWN = 200;
 
   /** Names a row by its key, as in {@code shop.orders (id 7)}. */

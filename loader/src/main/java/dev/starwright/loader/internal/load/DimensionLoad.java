@@ -35,10 +35,12 @@ final class DimensionLoad implements Applier {
   private final Session session;
   private final DimensionPlan plan;
   private final int keyWidth;
+  private final int[] key;
   private final int attributes;
   private final Fold fold;
   private final Members members;
   private final BulkLoad bulk;
+  private boolean isLog;
   private boolean uniqueKeys;
   private boolean started;
   private boolean wasEmpty;
@@ -49,6 +51,7 @@ final class DimensionLoad implements Applier {
     this.session = table.session;
     this.plan = plan;
     this.keyWidth = table.key.size();
+    this.key = RowKey.leading(keyWidth);
     List<Attribute> values = plan.columns().subList(keyWidth, plan.columns().size());
     this.attributes = values.size();
     this.fold = new Fold(values, table.state.unfilled);
@@ -70,7 +73,9 @@ final class DimensionLoad implements Applier {
 
   @Override
   public void begin(Reading reading) {
-    uniqueKeys = reading.hasUniqueKeys();
+    isLog = reading.replays(table.state.position);
+    // A log repeats keys, but has no two rows with one.
+    uniqueKeys = isLog || reading.hasUniqueKeys();
     started = false;
     wasEmpty = false;
     seen = null;
@@ -86,7 +91,7 @@ final class DimensionLoad implements Applier {
     }
     if (!started) {
       started = true;
-      wasEmpty = bulk.begin(chunk);
+      wasEmpty = !isLog && bulk.begin(chunk);
       if (wasEmpty) {
         lookup.assumeComplete();
       } else if (!uniqueKeys && chunk.isFull()) {
@@ -109,7 +114,6 @@ final class DimensionLoad implements Applier {
   }
 
   private void rejectRepeats(Chunk chunk) {
-    int[] key = RowKey.leading(keyWidth);
     Set<RowKey> keys = new HashSet<>(2 * chunk.rows());
     for (int row = 0; row < chunk.rows(); row++) {
       if (!keys.add(new RowKey(chunk, row, key)) && !chunk.isNull(row, 0)) {
@@ -133,20 +137,45 @@ final class DimensionLoad implements Applier {
     int batch = (int) Math.max(64, VERSIONS_PER_BATCH / versionsEach);
     for (int from = 0; from < chunk.rows(); from += batch) {
       List<Edit> edits = new ArrayList<>();
-      for (int row = from; row < Math.min(chunk.rows(), from + batch); row++) {
-        edits.add(new Edit(row));
+      Edit[] ofRow = new Edit[Math.min(batch, chunk.rows() - from)];
+      Map<RowKey, Edit> byKey = new HashMap<>();
+      for (int i = 0; i < ofRow.length; i++) {
+        Edit edit = new Edit(from + i);
+        Edit earlier = isLog ? byKey.putIfAbsent(new RowKey(chunk, from + i, key), edit) : null;
+        ofRow[i] = earlier == null ? edit : earlier;
+        if (earlier == null) {
+          edits.add(edit);
+        }
       }
       if (!wasEmpty) {
         members.fetch(chunk, edits);
       }
-      for (Edit edit : edits) {
-        edit.after = fold.apply(edit.after, observation(chunk, edit.row));
-        count(edit);
+      for (int i = 0; i < ofRow.length; i++) {
+        Edit edit = ofRow[i];
+        Observation observation = observation(chunk, from + i);
+        if (!isLog || !isPurge(chunk, from + i, edit.after)) {
+          edit.after = fold.apply(edit.after, observation);
+        }
       }
+      edits.forEach(this::count);
       try (Keys.Timelines timelines = table.run.keys().open(plan)) {
         members.save(chunk, edits, timelines);
       }
     }
+  }
+
+  /** Whether the row says only that the source has purged the member for its age. */
+  private boolean isPurge(Chunk chunk, int row, Member member) {
+    Retention retention = plan.feed().retention();
+    if (retention == null || !chunk.isGone(row) || !member.isCurrent()) {
+      return false;
+    }
+    int column = plan.columns().indexOf(retention.column());
+    byte[] cell =
+        column < keyWidth
+            ? chunk.getCell(row, column)
+            : member.latest().values().get(column - keyWidth);
+    return cell != null && Tables.hasExpired(plan, cell, chunk.seenAt(row));
   }
 
   private Observation observation(Chunk chunk, int row) {
@@ -167,6 +196,10 @@ final class DimensionLoad implements Applier {
       moved.add(edit.before.latest().key(), after.get(before.size()).start());
     }
     if (was && !is) {
+      table.tally.deleted++;
+    } else if (!is && !before.equals(after)) {
+      // It came and went between two loads.
+      table.tally.added++;
       table.tally.deleted++;
     } else if (opened && edit.before.isObserved()) {
       table.tally.versioned++;

@@ -32,7 +32,9 @@ final class FactLoad implements Applier {
   private final Target facts;
   private final Chunk fresh;
   private final Chunk doubtful;
+  private final GoneFacts logged;
   private @Nullable Target staged;
+  private boolean isLog;
   private boolean uniqueKeys;
   private boolean started;
   private boolean wasEmpty;
@@ -49,6 +51,7 @@ final class FactLoad implements Applier {
     this.facts = new Target(table.table, columns);
     this.fresh = facts.newChunk();
     this.doubtful = facts.newChunk();
+    this.logged = new GoneFacts(table, plan.onDelete() != OnDelete.KEEP);
   }
 
   @Override
@@ -72,14 +75,16 @@ final class FactLoad implements Applier {
 
   @Override
   public void begin(Reading reading) {
-    uniqueKeys = reading.hasUniqueKeys();
+    isLog = reading.replays(table.state.position);
+    uniqueKeys = isLog || reading.hasUniqueKeys();
     started = false;
     staged = null;
   }
 
   @Override
-  public void apply(Chunk chunk) {
-    if (!keys.resolve(chunk)) {
+  public void apply(Chunk observed) {
+    Chunk chunk = isLog ? logged.sift(observed) : observed;
+    if (chunk.rows() == 0 || !keys.resolve(chunk)) {
       return;
     }
     if (!started) {
@@ -128,6 +133,9 @@ final class FactLoad implements Applier {
     if (staged != null && !table.hasBadRows()) {
       merge(staged);
     }
+    logged.drain(
+        (gone, newest) ->
+            delete(gone, Sql.field("g", GoneFacts.SEEN_AT), Tables.retained(plan, "f", newest)));
   }
 
   private void merge(Target rows) {
@@ -169,14 +177,19 @@ final class FactLoad implements Applier {
 
   @Override
   public void delete(Target gone, long seenAt) {
-    Condition match = Sql.equal("f", "g", table.key).and(Tables.current(plan, "f"));
+    delete(gone, Sql.instant(seenAt), DSL.noCondition());
+  }
+
+  private void delete(Target gone, Field<?> seenAt, Condition due) {
+    Condition match = Sql.equal("f", "g", table.key).and(Tables.current(plan, "f")).and(due);
     String statement =
         plan.onDelete() == OnDelete.MARK
             ? "update {0} f set deleted_at = {3} from {1} g where {2}"
             : """
-            with removed as (delete from {0} f using {1} g where {2} returning to_jsonb(f.*) as fact)
+            with removed as (delete from {0} f using {1} g where {2}
+              returning to_jsonb(f.*) as fact, {3} as at)
             insert into {4} (run_id, table_name, removed_at, fact)
-            select {5}, {6}, {3}, fact from removed""";
+            select {5}, {6}, at, fact from removed""";
     int rows =
         session
             .sql()
@@ -185,7 +198,7 @@ final class FactLoad implements Applier {
                 table.table,
                 gone.table(),
                 match,
-                Sql.instant(seenAt),
+                seenAt,
                 Bookkeeping.REMOVED,
                 DSL.inline(table.run.id()),
                 DSL.inline(plan.table()));

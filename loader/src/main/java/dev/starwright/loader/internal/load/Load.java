@@ -53,7 +53,10 @@ public final class Load {
       if (!lock(session, wait)) {
         return Optional.empty();
       }
-      stale = staleTables(load(session));
+      WarehouseState.requireCurrent(session.connection(), setup.plan());
+      try (Slots slots = setup.logs().claim(session, chosen, options)) {
+        stale = staleTables(load(session, slots));
+      }
     } catch (RuntimeException cause) {
       LoadException failure = failed(cause);
       LOG.info("Load {} failed: {}", failure.report().run(), failure.getMessage());
@@ -71,12 +74,12 @@ public final class Load {
     return Optional.of(report);
   }
 
-  private StarLoad load(Session session) {
+  private StarLoad load(Session session, Slots slots) {
     Plan plan = setup.plan();
-    WarehouseState.requireCurrent(session.connection(), plan);
     RunLog entry = new RunLog(session);
     log = options.isDryRun() ? null : entry;
     LOG.debug("Load {} started", entry.id);
+    slots.requireReady();
     setup.keys().begin(entry.stateBefore());
     Hooks hooks = new Hooks(options.isDryRun() ? List.of() : setup.hooks(), session);
     hooks.run("beforeLoad", LoadHook::beforeLoad);
@@ -84,10 +87,12 @@ public final class Load {
     StarLoad star = new StarLoad(run, options, chosen, setup.listener(), hooks);
     tallies = star.tallies();
     try (Connectors snapshots = Connectors.open(chosen, setup.sources())) {
+      slots.attach(snapshots);
       star.apply(snapshots);
       hooks.run("afterLoad", (hook, connection) -> hook.afterLoad(connection, report(true)));
       if (!options.isDryRun()) {
         write(entry, session, null);
+        slots.keep();
         committing = true;
         session.commit();
         setup.keys().committed(entry.stateAfter());

@@ -14,6 +14,7 @@ public record Setup(
     Plan plan,
     Endpoint warehouse,
     Map<String, Endpoint> sources,
+    Logs logs,
     Keys keys,
     LoadListener listener,
     List<LoadHook> hooks,

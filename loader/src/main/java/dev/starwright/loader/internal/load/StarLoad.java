@@ -45,7 +45,9 @@ final class StarLoad {
     Map<String, TableState> states = TableState.readAll(run.session());
     for (TablePlan plan : run.plan().tables()) {
       TableState state = states.getOrDefault(plan.table(), new TableState());
-      if (options.reconciles() && chosen.contains(plan)) {
+      // A log is replayed before its table is compared, for the versions in between.
+      boolean logged = plan.feed().capture().mode() == Capture.Mode.WAL && !options.reloads();
+      if (options.reconciles() && chosen.contains(plan) && !logged) {
         state.position = null;
       }
       if (options.reloads()) {
@@ -80,7 +82,8 @@ final class StarLoad {
 
   void apply(Connectors sources) {
     for (Applier applier : appliers) {
-      if (applier.table().state.position == null) {
+      if (applier.table().state.position == null
+|| (options.reconciles() && toRead.contains(applier))) {
         guarded(applier.table(), applier::recount);
       }
     }
@@ -127,7 +130,7 @@ final class StarLoad {
     }
     Map<Connector, ReadAhead> readers = new LinkedHashMap<>();
     bySource.forEach((source, own) -> readers.put(source, new ReadAhead(source, own)));
-    Map<Applier, Presence> presences = new LinkedHashMap<>();
+    Map<Applier, Outcome> outcomes = new LinkedHashMap<>();
     try {
       readers.values().forEach(ReadAhead::start);
       for (Applier applier : tables) {
@@ -137,7 +140,7 @@ final class StarLoad {
         TableLoad table = applier.table();
         applier.begin(sources.reading(table.plan));
         ReadAhead reader = Objects.requireNonNull(readers.get(sources.of(table.plan)));
-        guarded(table, () -> load(applier, reader, presences));
+        guarded(table, () -> outcomes.put(applier, load(applier, reader)));
       }
       rekey();
       readers.values().forEach(ReadAhead::awaitEnd);
@@ -146,20 +149,30 @@ final class StarLoad {
     }
 
     List<Applier> incomplete = new ArrayList<>();
-    presences.forEach(
-        (applier, presence) ->
+    outcomes.forEach(
+        (applier, outcome) ->
             guarded(
                 applier.table(),
                 () -> {
                   long readAt = sources.of(applier.table().plan).readAt();
-                  if (!new Deletes(applier, readAt).apply(presence)) {
+                  if (!settle(applier, outcome, readAt)) {
                     incomplete.add(applier);
                   }
                 }));
     return incomplete;
   }
 
-  private void load(Applier applier, ReadAhead reader, Map<Applier, Presence> presences) {
+  /** Finds the deletes. Returns false if all of the table's rows must be read instead. */
+  private boolean settle(Applier applier, Outcome outcome, long readAt) {
+    Outcome.Replay replay = outcome.replay();
+    if (replay != null && (replay.hasGaps() || options.reconciles())) {
+      return false;
+    }
+    Presence presence = outcome.presence();
+    return presence == null || new Deletes(applier, readAt).apply(presence);
+  }
+
+  private Outcome load(Applier applier, ReadAhead reader) {
     TableLoad table = applier.table();
     listener.progress(table.tally.table, table.tally.read);
     Outcome outcome =
@@ -179,9 +192,10 @@ final class StarLoad {
       throw badRows(table);
     }
     table.state.position = outcome.position();
-    if (outcome.presence() != null) {
-      presences.put(applier, outcome.presence());
+    if (outcome.replay() != null) {
+      table.tally.fleeting = Math.max(0, table.tally.deleted - outcome.replay().lost());
     }
+    return outcome;
   }
 
   /** Runs before new facts are written, whose instants would keep it from being skipped. */
@@ -199,7 +213,7 @@ final class StarLoad {
   }
 
   private static void refuseMassDelete(TableLoad table, long held) {
-    long deleted = table.tally.deleted;
+    long deleted = table.tally.deleted - table.tally.fleeting;
     if (deleted > 0 && (deleted >= held || (held >= MASS_DELETE_FROM && 2 * deleted > held))) {
       throw refusal(
           table,

@@ -71,7 +71,7 @@ final class TableLoad {
   }
 
   void rejectDuplicate(Chunk chunk, int row) {
-    reject(chunk, row, key.size() - 1, duplicate());
+    reject(chunk, row, key.size() - 1, BadRow.DUPLICATE);
   }
 
   /** Rejects the keys that a temporary table has twice. */
@@ -106,15 +106,11 @@ final class TableLoad {
       String columns =
           String.join(", ", inputs.stream().limit(key.size()).map(Input::column).toList());
       String place = plan.feed().place() + " (" + columns + " " + shown + ")";
-      tally.reject(new BadRow(place, columns, shown, duplicate()));
+      tally.reject(new BadRow(place, columns, shown, BadRow.DUPLICATE));
     }
     return ownIndex;
   }
 
-  private static String duplicate() {
-    return "another row has the same key: it is a duplicate."
-        + " Remove one, or declare a key that tells them apart.";
-  }
 
   private @Nullable Object value(Chunk chunk, int row, int column) {
     return Wire.of(inputs.get(column).type()).decode(chunk, row, column);

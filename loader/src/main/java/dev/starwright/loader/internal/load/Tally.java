@@ -20,6 +20,9 @@ final class Tally {
   long inferred;
   long rekeyed;
 
+  /** The deletes that cost nothing held before the load: of rows just added, or since back. */
+  long fleeting;
+
   Tally(String table) {
     this.table = table;
   }

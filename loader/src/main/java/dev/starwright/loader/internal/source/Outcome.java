@@ -7,5 +7,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position where the next load starts; it is committed with the rows
  * @param presence the way to find deletes, or null if there are none to look for
+ * @param replay null unless the rows were a log
  */
-public record Outcome(String position, @Nullable Presence presence) {}
+public record Outcome(String position, @Nullable Presence presence, @Nullable Replay replay) {
+  /**
+   * What a log amounted to.
+   *
+   * @param lost at most this many of its deletes took away, for good, a row that was there before
+   * @param hasGaps whether rows may have changed unlogged, so that all must be compared next
+   */
+  public record Replay(long lost, boolean hasGaps) {}
+
+  public Outcome(String position, @Nullable Presence presence) {
+    this(position, presence, null);
+  }
+}

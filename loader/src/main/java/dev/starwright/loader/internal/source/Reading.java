@@ -14,4 +14,16 @@ public interface Reading {
    * position, or one that it cannot use, it yields all rows.
    */
   Outcome read(@Nullable String position, Consumer<Chunk> sink);
+
+  /**
+   * Whether a read from the position yields a log, in which rows may be gone. A table with versions
+   * gets a key's changes in commit order. Any other gets a key's values once at most, and then
+   * perhaps that it is gone.
+   */
+  default boolean replays(@Nullable String position) {
+    return false;
+  }
+
+  /** The warehouse has committed what was read, with its position. It must not throw. */
+  default void committed() {}
 }

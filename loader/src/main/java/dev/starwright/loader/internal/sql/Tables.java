@@ -65,6 +65,15 @@ public final class Tables {
     return DSL.condition("({0} <= cast({1} as date)) is not true", column, DSL.inline(day));
   }
 
+  /** The reverse of {@link #retained}, for a stored value of the retention's column. */
+  public static boolean hasExpired(TablePlan table, byte[] cell, long readAt) {
+    long from = retainedFrom(table, readAt);
+    LocalDate day = Micros.toInstant(from).atZone(table.feed().zone()).toLocalDate();
+    return cell.length == Long.BYTES
+        ? Bytes.getLong(cell, 0) < from
+        : Bytes.getInt(cell, 0) <= Micros.dayOf(day);
+  }
+
   /**
    * The key of the version that is right at an instant, for the member of the row under the alias:
    * the last that starts at or before it, else the first.

@@ -57,7 +57,7 @@ public final class Inspection {
   private Inspection() {}
 
   public static WarehouseStatus of(
-      Plan plan, Endpoint warehouse, Map<String, Endpoint> sources, @Nullable Path migrations) {
+      Plan plan, Endpoint warehouse, Logs logs, @Nullable Path migrations) {
     boolean hasBookkeeping;
     List<Freshness> tables;
     List<PastRun> runs;
@@ -89,7 +89,7 @@ public final class Inspection {
         schema.problem(),
         drift,
         tables,
-        Map.of(),
+        logs.lag(warehouse),
         runs,
         rejects);
   }

@@ -84,6 +84,11 @@ public final class PostgresConnector implements Connector {
   private Reading capture(Request request, Shape shape, long xmin, long xmax) {
     Capture capture = request.feed().capture();
     Storage storage = Storage.of(session, request);
+    if (capture.mode() == Capture.Mode.WAL) {
+      Shape read = request.dated() ? shape : shape.withoutStamps();
+      PostgresScans scans = new PostgresScans(session, request, read, storage.isUnique(), readAt);
+      return new WalCapture(session, request, scans, readAt);
+    }
     // A changed stamp comes with a changed xmin, so on a table the xmin test is the whole job.
     boolean byXmin =
         capture.mode() != Capture.Mode.SNAPSHOT && !capture.stampsOnly() && storage.hasXmin();
@@ -92,9 +97,6 @@ public final class PostgresConnector implements Connector {
           request,
           "changedByXmin needs a table, and SELECT on all of it; a view or a foreign table has no"
               + " xmin. Use changedSince, or no mode at all to compare digests.");
-    }
-    if (capture.mode() == Capture.Mode.WAL) {
-      throw SourceFault.of(request, "changedByWal is not available. Use changedByXmin.");
     }
     boolean stamped = request.dated() || !byXmin;
     PostgresScans scans =
@@ -116,6 +118,11 @@ public final class PostgresConnector implements Connector {
   @Override
   public Reading reading(Request request) {
     return Objects.requireNonNull(readings.get(request.label()));
+  }
+
+  @Override
+  public void committed() {
+    readings.values().forEach(Reading::committed);
   }
 
   @Override

@@ -1,0 +1,69 @@
+package dev.starwright.loader.internal.source.wal;
+
+import java.util.IdentityHashMap;
+
+/** The changes that one table lacks, gathered from the log and then replayed. */
+final class Backlog implements AutoCloseable {
+  final Cursor from;
+
+  private final LoggedTable table;
+  private final Scans scans;
+  private final Spool spool = new Spool();
+  private final Map<Relation, Optional<ChangeDecoder>> decoders = new IdentityHashMap<>();
+  private Transactions.@Nullable Commit commit;
+  private boolean lacksCommit;
+  private boolean hasGaps;
+
+  Backlog(LoggedTable table, Scans scans, Cursor from) {
+    this.table = table;
+    this.scans = scans;
+    this.from = from;
+    this.hasGaps = !from.layout().equals(table.layout());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // all changes of a transaction share one object
+  void accept(Transactions.Commit of, Relation relation, byte[] message, int at) {
+    if (of != commit) {
+      commit = of;
+      lacksCommit = of.lsn() >= from.lsn() && !from.loaded().sees(of.xid());
+    }
+    Optional<ChangeDecoder> decoder = decoders.get(relation);
+    if (decoder == null) {
+      decoder =
+          table.owns(relation)
+              ? Optional.of(new ChangeDecoder(table, relation, spool))
+              : Optional.empty();
+      decoders.put(relation, decoder);
+    }
+    if (lacksCommit && decoder.isPresent()) {
+      hasGaps |= !scans.keepsKeysDistinct() || !decoder.get().decode(of, message, at);
+    }
+  }
+
+  Outcome.Replay replay(long readAt, Consumer<Chunk> sink) {
+    Survivors survivors = new Survivors(spool, table.request(), table.uniqueKey(), hasGaps);
+    Observations out = new Observations(table.request(), readAt, sink);
+    Rereads rereads = new Rereads(table, scans, out);
+    spool.forEach(
+        change -> {
+          if (survivors.dropped.get(change.index)) {
+            return;
+          }
+          if (change.kind() == Spool.Kind.UNKNOWN || survivors.doubtful.get(change.index)) {
+            rereads.add(change);
+          } else if (change.kind() == Spool.Kind.GONE) {
+            out.gone(change.bytes, change.cells(), change.commitTime());
+          } else {
+            out.values(change.bytes, change.cells(), change.stamp(), change.commitTime());
+          }
+        });
+    rereads.flush();
+    out.flush();
+    return new Outcome.Replay(survivors.lost, hasGaps);
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+}

@@ -1,0 +1,171 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * One load's hold on a source's slot, taken before the warehouse is written or a snapshot is taken.
+ * A slot that was made for a load that does not commit is dropped again.
+ */
+final class Claim implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Claim.class);
+
+  private static final String WRITERS =
+      """
+      select virtualtransaction from pg_catalog.pg_locks
+      where mode = 'RowExclusiveLock' and granted and cast(relation as integer) = any({0})
+        and database = (select oid from pg_catalog.pg_database where datname = current_database())""";
+
+  final Logs.Source source;
+  final Slot slot;
+  final Publication publication;
+
+  /** The cursors that the slot can serve, by table, whether this load reads it or not. */
+  final Map<String, Cursor> cursors = new HashMap<>();
+
+  /** Every transaction that committed before this place is seen by any snapshot from now on. */
+  long settled;
+
+  private boolean created;
+
+  /** The stored cursors are those of all the source's tables, by label. */
+  Claim(
+      Logs.Source source,
+      Session session,
+      String warehouse,
+      List<Request> requests,
+      Map<String, Cursor> stored,
+      LoadOptions options) {
+    this.source = source;
+    Readiness readiness = new Readiness(session, requests, source.publication);
+    WalSetup setup = readiness.setup(source.name);
+    if (!setup.isReady()) {
+      throw new StarwrightException(refusal(setup));
+    }
+    this.publication = readiness.publication;
+    this.slot = Slot.of(warehouse, source.name, session);
+    Slot.State state = slot.state(session);
+    long present = session.readLongs(DSL.select(DSL.field(LogEnd.NEXT_XID)))[0];
+    for (Map.Entry<String, Cursor> entry : stored.entrySet()) {
+      String loss = loss(entry.getValue(), state, present);
+      if (loss == null) {
+        cursors.put(entry.getKey(), entry.getValue());
+        settled = Math.max(settled, entry.getValue().lsn());
+      } else if (!options.reconciles()) {
+        requests.stream()
+            .filter(request -> request.label().equals(entry.getKey()))
+            .forEach(request -> refuse(request, loss));
+      }
+    }
+    if (options.isDryRun()) {
+      return;
+    }
+    if (cursors.isEmpty()) {
+      create(session);
+    }
+    try {
+      awaitWriters(session, readiness.tables);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private static String refusal(WalSetup setup) {
+    String sql =
+        setup.sql().isEmpty()
+            ? ""
+            : " Have the source's owner run, in this order:\n  "
+                + String.join("\n  ", setup.sql())
+                + "\nThen load again.";
+    return "Cannot read source %s by WAL: %s%s"
+        .formatted(setup.source(), String.join(" ", setup.problems()), sql);
+  }
+
+  /** Why the log after a cursor cannot be had, or null if it can. */
+  private @Nullable String loss(Cursor cursor, Slot.@Nullable State state, long nextXid) {
+    String name = "the replication slot " + cursor.slot();
+    if (!cursor.slot().equals(slot.name())) {
+      return name
+          + " is that of another warehouse or source, of which this is a copy or a successor (if"
+          + " that one is gone for good, drop the slot with pg_drop_replication_slot)";
+    } else if (state == null) {
+      return name + " is gone";
+    } else if (!state.valid()) {
+      return name + " was invalidated, having fallen behind by more than max_slot_wal_keep_size";
+    } else if (state.confirmed() > cursor.lsn()) {
+      return name + " was made again or has moved on, or the warehouse was restored";
+    } else if (cursor.publication() != publication.oid()) {
+      return "the publication " + publication.name() + " is not the one that was last read";
+    }
+    return cursor.loaded().xmax() > nextXid ? "the source was restored to an earlier time" : null;
+  }
+
+  static void refuse(Request request, String loss) {
+    throw SourceFault.of(
+        request,
+        loss
+            + ", so changes may be lost. Load with --reconcile (in Java, LoadOptions.reconcile),"
+            + " which compares every row and keeps history.");
+  }
+
+  /** No table needs what an existing slot holds, and that may be what cannot be decoded. */
+  private void create(Session session) {
+    source.closeStream();
+    slot.drop(session);
+    LOG.info("Creating the replication slot {}, once open transactions end", slot.name());
+    try {
+      settled = slot.create(session);
+      created = true;
+    } catch (DataAccessException e) {
+      String wayOut =
+          switch (Sql.state(e)) {
+            case "55P03", "57014" -> " It waits for open transactions: load when they have ended.";
+            case "53400" -> " See pg_replication_slots for one that nothing reads.";
+            default -> "";
+          };
+      throw new StarwrightException(
+          "Cannot create a replication slot on source %s: %s%s"
+              .formatted(source.name, Sql.explain(e), wayOut),
+          e);
+    }
+  }
+
+  /**
+   * What a transaction wrote before its table was published is never logged. So a table's first
+   * snapshot waits for those that are writing to it.
+   */
+  private void awaitWriters(Session session, List<LoggedTable> tables) {
+    for (LoggedTable table : tables) {
+      Cursor cursor = cursors.get(table.request().label());
+      if (cursor != null && cursor.sharesPublishing(table)) {
+        continue;
+      }
+      Integer[] oids = table.members().stream().map(LoggedTable.Member::oid).toArray(Integer[]::new);
+      Supplier<List<String>> writers =
+          () -> session.sql().fetch(WRITERS, DSL.val(oids)).getValues(0, String.class);
+      List<String> first = writers.get();
+      if (!Patience.until(
+          Patience.FOR_WRITERS,
+          () -> first.isEmpty() || Collections.disjoint(first, writers.get()))) {
+        throw SourceFault.of(
+            table.request(),
+            "its first snapshot must wait for a transaction that is writing to it. Load when that"
+                + " has ended.");
+      }
+    }
+  }
+
+  /** The warehouse is about to commit positions in the slot. */
+  void keep() {
+    created = false;
+  }
+
+  @Override
+  public void close() {
+    if (created) {
+      try (Session session = Session.open(source.endpoint)) {
+        slot.drop(session);
+      } catch (RuntimeException e) {
+        LOG.warn("The slot {} is left behind, for the next load: {}", slot.name(), Sql.explain(e));
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** A replication connection that streams a slot's changes. The slot moves only when told to. */
+final class LogStream implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LogStream.class);
+
+  /** How long a silent server is left before it is asked how far it has read. */
+  private static final long PING_NANOS = Duration.ofMillis(20).toNanos();
+
+  final Transactions transactions = new Transactions();
+
+  private final Connection connection;
+  private final PGReplicationStream stream;
+
+  /** The snapshot up to which it has delivered, if it can go on from there. */
+  private @Nullable Visibility delivered;
+
+  private LogStream(Connection connection, PGReplicationStream stream) {
+    this.connection = connection;
+    this.stream = stream;
+  }
+
+  /** Null if the source has no URL to make one from, or a pooler is in the way. */
+  static @Nullable LogStream open(Endpoint source, Slot slot, String publication, long from) {
+    if (!(source.dataSource() instanceof HikariDataSource pool) || pool.getJdbcUrl() == null) {
+      return null;
+    }
+    Connection connection = null;
+    try {
+      connection = DriverManager.getConnection(pool.getJdbcUrl(), properties(pool));
+      try (Statement statement = connection.createStatement()) {
+        // Nothing answers the server while the warehouse is being written.
+        statement.execute("set wal_sender_timeout = 0");
+      }
+      PGReplicationStream stream =
+          connection
+              .unwrap(PGConnection.class)
+              .getReplicationAPI()
+              .replicationStream()
+              .logical()
+              .withSlotName(slot.name())
+              .withStartPosition(LogSequenceNumber.valueOf(from))
+              .withSlotOption("proto_version", 1)
+              .withSlotOption("binary", true)
+              .withSlotOption("publication_names", publication)
+              .withAutomaticFlush(false)
+              .start();
+      return new LogStream(connection, stream);
+    } catch (SQLException e) {
+      LOG.debug("No replication connection, so SQL will read the log: {}", Sql.explain(e));
+      if (connection != null) {
+        abort(connection);
+      }
+      return null;
+    }
+  }
+
+  private static Properties properties(HikariDataSource pool) {
+    Properties properties = new Properties();
+    properties.putAll(pool.getDataSourceProperties());
+    if (pool.getUsername() != null) {
+      PGProperty.USER.set(properties, pool.getUsername());
+    }
+    if (pool.getPassword() != null) {
+      PGProperty.PASSWORD.set(properties, pool.getPassword());
+    }
+    PGProperty.REPLICATION.set(properties, "database");
+    PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "14");
+    PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+    return properties;
+  }
+
+  /** Feeds {@link #transactions} until it has all those of the snapshot. */
+  void read(Visibility snapshot) {
+    delivered = null;
+    try {
+      long asked = System.nanoTime() - PING_NANOS;
+      while (!transactions.isComplete(stream.getLastReceiveLSN().asLong())) {
+        // A blocking read would swallow the keepalive that says that there is no more.
+        ByteBuffer message = stream.readPending();
+        if (message != null) {
+          transactions.accept(message.array(), message.arrayOffset() + message.position());
+        } else if (System.nanoTime() - asked >= PING_NANOS) {
+          stream.forceUpdateStatus();
+          asked = System.nanoTime();
+        }
+        if (Thread.currentThread().isInterrupted()) {
+          throw new CancellationException();
+        }
+      }
+    } catch (SQLException e) {
+      throw new DataAccessException(String.valueOf(e.getMessage()), e);
+    }
+    delivered = transactions.canContinue() ? snapshot : null;
+  }
+
+  /** Whether what it delivers next is just what a table at this cursor lacks. */
+  boolean continues(Cursor cursor) {
+    return cursor.loaded().equals(delivered);
+  }
+
+  /** Lets the server forget the log before a place. */
+  void confirm(long lsn) {
+    try {
+      stream.setFlushedLSN(LogSequenceNumber.valueOf(lsn));
+      stream.forceUpdateStatus();
+    } catch (SQLException e) {
+      delivered = null;
+      throw new DataAccessException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** Ending the stream politely would mean reading all that the server has sent since. */
+  @Override
+  public void close() {
+    abort(connection);
+  }
+
+  private static void abort(Connection connection) {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LOG.debug("The replication connection was already lost", e);
+    }
+  }
+}

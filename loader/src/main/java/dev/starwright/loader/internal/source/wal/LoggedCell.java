@@ -1,0 +1,47 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * Where a column is in the log's rows, and its form there.
+ *
+ * @param padded whether trailing spaces are dropped, as a cast of {@code char(n)} to text does
+ */
+record LoggedCell(int column, Wire wire, boolean padded) {
+  /** Null unless the log's value gives just what a query of the table would. */
+  static @Nullable LoggedCell of(LoggedTable table, Relation relation, Input input) {
+    int column = relation.indexOf(input.column());
+    LoggedTable.SourceColumn now = table.columns().get(input.column());
+    if (column < 0 || now == null || now.type() != relation.columns().get(column).type()) {
+      return null;
+    }
+    Wire wire = wire(now, input.type());
+    return wire == null ? null : new LoggedCell(column, wire, now.baseType() == Oid.BPCHAR);
+  }
+
+  private static @Nullable Wire wire(LoggedTable.SourceColumn column, ValueType declared) {
+    Wire stored = Wire.of(declared);
+    Wire wire = Wire.ofOid(column.baseType());
+    if (column.baseType() == Oid.JSON) {
+      return Wire.TEXT;
+    }
+    if (column.spelled() || column.baseType() == Oid.BPCHAR) {
+      return stored == Wire.JSONB ? null : Wire.TEXT;
+    }
+    if (wire == null || wire == Wire.TEXT || wire == stored) {
+      return wire;
+    }
+    if (stored == Wire.TEXT) {
+      // Java spells these as PostgreSQL does.
+      return wire.isWhole() || wire == Wire.UUID || wire == Wire.JSONB ? wire : null;
+    }
+    return wire.convertsTo(declared) ? wire : null;
+  }
+
+  void copy(Tuple row, Codec codec, Chunk out) throws BadValue {
+    int at = row.offset(column);
+    int length = row.length(column);
+    while (padded && length > 0 && row.bytes[at + length - 1] == ' ') {
+      length--;
+    }
+    codec.copy(wire, row.bytes, at, length, out);
+  }
+}

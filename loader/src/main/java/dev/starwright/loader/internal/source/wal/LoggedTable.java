@@ -1,0 +1,184 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * What the catalog says about how a source table appears in the log.
+ *
+ * @param members the table, then its partitions or children; empty if there is no such table
+ * @param uniqueKey whether no two rows have the declared key, at any moment of any transaction
+ * @param publishing changes when the table leaves the publication, or joins it
+ * @param storage changes with what else the log does not tell: a TRUNCATE, a rewrite, a partition
+ *     attached or detached, a column swapped, an enum's label renamed
+ */
+record LoggedTable(
+    Request request,
+    List<Member> members,
+    Map<String, SourceColumn> columns,
+    boolean uniqueKey,
+    String publishing,
+    String storage) {
+
+  /**
+   * A table, partition or child.
+   *
+   * @param name quoted and qualified
+   * @param identity the columns that the log has of a deleted row; null for all
+   * @param index one that could be the identity, and has the declared key
+   * @param published how it is in the publication: absent, whole or filtered
+   */
+  record Member(
+      int oid,
+      String name,
+      String kind,
+      boolean durable,
+      boolean readable,
+      @Nullable List<String> identity,
+      @Nullable String index,
+      String published) {
+
+    boolean hasRows() {
+      return !kind.equals("p");
+    }
+
+    boolean identifies(List<String> key) {
+      return identity == null || identity.containsAll(key);
+    }
+  }
+
+  /**
+   * A column.
+   *
+   * @param baseType the type under any domains
+   * @param spelled whether its binary form is its text, as for an enum
+   */
+  record SourceColumn(int type, int baseType, boolean spelled, String sqlType) {}
+
+  private static final String MEMBERS =
+      """
+      with recursive family(oid, link) as (
+        select cast(to_regclass({0}) as oid), ''
+        union select inhrelid, cast(i.xmin as text)
+        from pg_catalog.pg_inherits i join family on inhparent = family.oid),
+      indexes as (
+        select indrelid, indexrelid, indisprimary, indisreplident,
+          array_agg(cast(attname as text)) as columns, bool_and(attnotnull) as not_null
+        from family join pg_catalog.pg_index on indrelid = family.oid
+        cross join generate_series(0, indnkeyatts - 1) part
+        join pg_catalog.pg_attribute on attrelid = indrelid and attnum = indkey[part]
+        where indisunique and indisvalid and indimmediate and indpred is null and indexprs is null
+        group by 1, 2, 3, 4),
+      published as materialized (
+        select schemaname, tablename, to_jsonb(t) ->> 'rowfilter' as filter
+        from pg_catalog.pg_publication_tables t where pubname = {2})
+      select cast(c.oid as bigint) as oid, format('%I.%I', nspname, c.relname) as name,
+        cast(relkind as text) as kind, relpersistence = 'p' as durable,
+        has_schema_privilege(n.oid, 'usage') and has_any_column_privilege(c.oid, 'select') as readable,
+        case when relreplident <> 'f' then coalesce(
+          (select columns from indexes where indrelid = c.oid
+            and case relreplident when 'd' then indisprimary when 'i' then indisreplident end),
+          cast(array[] as text[])) end as identity,
+        (select quote_ident(relname) from indexes join pg_catalog.pg_class i on i.oid = indexrelid
+          where indrelid = c.oid and not_null and columns @> {1}
+          order by cardinality(columns), 1 limit 1) as index,
+        (select min(cast(indexrelid as bigint)) from indexes
+          where indrelid = c.oid and columns <@ {1}) as unique_index,
+        case when p.tablename is null then 'absent' when filter is null then 'whole'
+          else 'filtered' end as published,
+        concat_ws(':', c.oid, relfilenode, link, c.relname) as layout,
+          (select string_agg(cast(r.oid as text), ',' order by r.oid)
+            from pg_catalog.pg_publication_rel r join pg_catalog.pg_publication b on b.oid = prpubid
+            where pubname = {2} and (prrelid = c.oid
+              or prrelid in (select relid from pg_partition_ancestors(c.oid)))) as entries
+      from family join pg_catalog.pg_class c using (oid)
+      join pg_catalog.pg_namespace n on n.oid = relnamespace
+      left join published p on (schemaname, tablename) = (nspname, c.relname)
+      order by link <> '', c.oid""";
+
+  private static final String COLUMNS =
+      """
+      with recursive typed(attname, attnum, atttypid, atttypmod, base) as (
+        select attname, attnum, atttypid, atttypmod, atttypid from pg_catalog.pg_attribute
+        where attrelid = to_regclass({0}) and attnum > 0 and not attisdropped
+        union all select attname, attnum, atttypid, atttypmod, typbasetype
+        from typed join pg_catalog.pg_type t on t.oid = base where typtype = 'd')
+      select cast(attname as text), cast(atttypid as bigint), cast(base as bigint),
+        typtype = 'e' or typname = 'citext', format_type(atttypid, atttypmod),
+        concat_ws(':', attname, attnum, atttypid, (select string_agg(enumlabel, ',' order by e.oid)
+          from pg_catalog.pg_enum e where enumtypid in (base, typelem)))
+      from typed join pg_catalog.pg_type t on t.oid = base where typtype <> 'd' order by attnum""";
+
+  static LoggedTable of(Session source, Request request, Publication publication) {
+    Field<String> table = DSL.val(source.render("{0}", DSL.name(request.feed().table())));
+    Field<?> key = DSL.field("cast({0} as text[])", DSL.val(key(request).toArray(String[]::new)));
+    Set<String> entries = new LinkedHashSet<>(List.of(publication.version()));
+    List<String> layout = new ArrayList<>();
+    List<Member> members = new ArrayList<>();
+    List<Record> rows = source.sql().fetch(MEMBERS, table, key, DSL.val(publication.name()));
+    for (Record row : rows) {
+      members.add(member(row));
+      entries.add("" + row.get("entries"));
+      layout.add(row.get("layout") + ":" + row.get("unique_index"));
+    }
+    Map<String, SourceColumn> columns = new HashMap<>();
+    for (Record row : source.sql().fetch(COLUMNS, table)) {
+      String name = row.get(0, String.class);
+      columns.put(
+          name,
+          new SourceColumn(
+              row.get(1, Long.class).intValue(),
+              row.get(2, Long.class).intValue(),
+              row.get(3, Boolean.class),
+              row.get(4, String.class)));
+      if (request.inputs().stream().anyMatch(input -> input.column().equals(name))
+          || Filters.mention(request, name)) {
+        layout.add(row.get(5, String.class));
+      }
+    }
+    boolean uniqueKey =
+        !rows.isEmpty()
+            && rows.get(0).get("unique_index") != null
+            && (members.size() == 1 || !members.get(0).hasRows());
+    return new LoggedTable(
+        request, members, columns, uniqueKey, Slot.digest(entries), Slot.digest(layout));
+  }
+
+  String layout() {
+    return publishing + storage;
+  }
+
+  private static Member member(Record row) {
+    String[] identity = row.get("identity", String[].class);
+    return new Member(
+        row.get("oid", Long.class).intValue(),
+        row.get("name", String.class),
+        row.get("kind", String.class),
+        row.get("durable", Boolean.class),
+        row.get("readable", Boolean.class),
+        identity == null ? null : List.of(identity),
+        row.get("index", String.class),
+        row.get("published", String.class));
+  }
+
+  static List<String> key(Request request) {
+    return request.key().stream().map(Input::column).toList();
+  }
+
+  Member root() {
+    return members.get(0);
+  }
+
+  /** The members that hold rows and whose changes the log leaves out. */
+  List<Member> unpublished() {
+    boolean asRoot = !root().hasRows() && !root().published().equals("absent");
+    return members.stream()
+        .filter(member -> !asRoot && member.hasRows() && member.published().equals("absent"))
+        .toList();
+  }
+
+  /** Whether the changes are this table's, and not from before a rename gave it the name. */
+  boolean owns(Relation relation) {
+    List<String> name = request.feed().table();
+    return relation.oid() == root().oid()
+        ? relation.name().equals(name.get(name.size() - 1))
+        : members.stream().anyMatch(member -> member.oid() == relation.oid());
+  }
+}

@@ -1,0 +1,176 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** The logs of one warehouse's sources. Only one load at a time may use them. */
+public final class Logs {
+  /** A source, and its stream while that is open. */
+  static final class Source {
+    final String name;
+    final Endpoint endpoint;
+    final String publication;
+    @Nullable LogStream stream;
+    boolean following;
+
+    Source(String name, Endpoint endpoint, String publication) {
+      this.name = name;
+      this.endpoint = endpoint;
+      this.publication = publication;
+    }
+
+    void closeStream() {
+      if (stream != null) {
+        stream.close();
+        stream = null;
+      }
+    }
+
+    void closeUnlessFollowing() {
+      if (!following) {
+        closeStream();
+      }
+    }
+  }
+
+  private final Plan plan;
+  private final Map<String, Source> sources = new LinkedHashMap<>();
+
+  public Logs(Plan plan, Map<String, Endpoint> endpoints, String publication) {
+    this.plan = plan;
+    requireName(publication);
+    endpoints.forEach((name, at) -> sources.put(name, new Source(name, at, publication)));
+  }
+
+  private static void requireName(String publication) {
+    if (!publication.matches("\\w{1,63}")) {
+      throw new SettingsException(
+          "A publication's name must be 1 to 63 letters, digits or underscores.");
+    }
+  }
+
+  /** The tables that are read from the source's log. */
+  public static List<TablePlan> onSource(List<TablePlan> tables, String source) {
+    return tables.stream()
+        .filter(table -> table.feed().source().equals(source))
+        .filter(table -> table.feed().capture().mode() == Capture.Mode.WAL)
+        .toList();
+  }
+
+  /** Checks a source for the model's tables, and changes nothing. */
+  public static WalSetup check(Plan plan, String name, Endpoint source, String publication) {
+    requireName(publication);
+    try (Session session = open(source)) {
+      return new Readiness(session, requests(plan.tables(), name), publication).setup(name);
+    } catch (DataAccessException e) {
+      throw new StarwrightException("Cannot check source " + name + ": " + Sql.explain(e), e);
+    }
+  }
+
+  private static Session open(Endpoint source) {
+    Session session = Session.open(source);
+    try {
+      session.begin("isolation level read committed, read only");
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private static List<Request> requests(List<TablePlan> tables, String source) {
+    return onSource(tables, source).stream().map(Request::of).toList();
+  }
+
+  /**
+   * Checks the sources, and creates the slots that are missing. Creating one waits for every open
+   * write on its server, which may be the warehouse's too: so the load must not have written yet.
+   */
+  public Slots claim(Session warehouse, List<TablePlan> chosen, LoadOptions options) {
+    Slots slots = new Slots(chosen);
+    for (Source source : sources.values()) {
+      List<Request> requests = requests(chosen, source.name);
+      if (!requests.isEmpty()) {
+        String identity = Slot.identity(warehouse);
+        Map<String, Cursor> stored = cursors(warehouse, source.name);
+        slots.claim(
+            () -> {
+              try (Session session = open(source.endpoint)) {
+                return new Claim(source, session, identity, requests, stored, options);
+              }
+            });
+      }
+    }
+    return slots;
+  }
+
+  private Map<String, Cursor> cursors(Session warehouse, String source) {
+    Map<String, String> positions =
+        warehouse
+            .sql()
+            .select(Bookkeeping.TABLE_NAME, Bookkeeping.POSITION)
+            .from(Bookkeeping.POSITIONS)
+            .where(Bookkeeping.POSITION.startsWith(Cursor.TAG))
+            .fetchMap(Bookkeeping.TABLE_NAME, Bookkeeping.POSITION);
+    Map<String, Cursor> cursors = new HashMap<>();
+    for (TablePlan table : onSource(plan.tables(), source)) {
+      Cursor cursor = Cursor.parse(positions.get(table.table()));
+      if (cursor != null) {
+        cursors.put(table.label(), cursor);
+      }
+    }
+    return cursors;
+  }
+
+  /** While following, streams stay open from one load to the next. */
+  public void setFollowing(boolean following) {
+    for (Source source : sources.values()) {
+      source.following = following;
+      source.closeUnlessFollowing();
+    }
+  }
+
+  /** For each source that is read by WAL, reachable and has a slot, the bytes that it holds back. */
+  public Map<String, Long> lag(Endpoint warehouse) {
+    Map<String, Long> lag = new LinkedHashMap<>();
+    for (Source source : sources.values()) {
+      if (!onSource(plan.tables(), source.name).isEmpty()) {
+        try (Session database = Session.open(warehouse);
+            Session session = open(source.endpoint)) {
+          Slot.State state = Slot.of(Slot.identity(database), source.name, session).state(session);
+          if (state != null && state.valid()) {
+            lag.put(source.name, state.retainedBytes());
+          }
+        } catch (StarwrightException | DataAccessException e) {
+          LoggerFactory.getLogger(Logs.class).warn("No lag is known: {}", Sql.explain(e));
+        }
+      }
+    }
+    return lag;
+  }
+
+  /** Drops the warehouse's slots, even if the model no longer reads by WAL. Returns their names. */
+  public List<String> drop(Endpoint warehouse) {
+    List<String> dropped = new ArrayList<>();
+    try (Session database = Session.open(warehouse)) {
+      database.sql().execute("select pg_advisory_xact_lock(" + Names.LOCK + ")");
+      for (Source source : sources.values()) {
+        source.closeStream();
+        if (isPostgres(source.endpoint)) {
+          try (Session session = open(source.endpoint)) {
+            Slot slot = Slot.of(Slot.identity(database), source.name, session);
+            if (slot.drop(session)) {
+              dropped.add(slot.name());
+            }
+          }
+        }
+      }
+    } catch (DataAccessException | SQLException e) {
+      throw new StarwrightException("Cannot drop the replication slot: " + Sql.explain(e), e);
+    }
+    return dropped;
+  }
+
+  private static boolean isPostgres(Endpoint source) throws SQLException {
+    try (Connection connection = source.connect()) {
+      return connection.isWrapperFor(PGConnection.class);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** Writes a table's changes into chunks, each as seen when it was committed. */
+final class Observations {
+  private final ChunkStream chunks;
+  private final Request request;
+  private final long readAt;
+
+  Observations(Request request, long readAt, Consumer<Chunk> sink) {
+    this.chunks = new ChunkStream(request.inputs().size(), sink);
+    this.request = request;
+    this.readAt = readAt;
+  }
+
+  void values(byte[] bytes, int at, long stamp, long commitTime) {
+    Chunk chunk = chunks.beginRow();
+    chunk.addEncoded(bytes, at, chunk.width());
+    // A stamp is believed up to the read, even if the application's clock is ahead of the commit.
+    chunk.endRow(stamp, stamp <= readAt ? Math.max(stamp, commitTime) : commitTime);
+  }
+
+  void gone(byte[] bytes, int at, long commitTime) {
+    Chunk chunk = chunks.beginRow();
+    chunk.addEncoded(bytes, at, request.keyWidth());
+    chunk.endGoneRow(commitTime);
+  }
+
+  void reject(BadRow row) {
+    chunks.beginRow().rejectRow(row);
+  }
+
+  void flush() {
+    chunks.flush();
+  }
+}

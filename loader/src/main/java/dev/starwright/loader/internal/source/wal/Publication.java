@@ -1,0 +1,32 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * A publication, as the source's catalog has it.
+ *
+ * @param oid 0 if there is none of that name
+ * @param complete whether it publishes inserts, updates and deletes
+ * @param version changes when it is altered, other than by adding or dropping a table
+ */
+record Publication(String name, long oid, boolean complete, String version) {
+  static Publication of(Session source, String name, int serverVersion) {
+    String schemas =
+        serverVersion < 15
+            ? "null"
+            : """
+            (select string_agg(cast(n.oid as text), ',' order by n.oid)
+              from pg_catalog.pg_publication_namespace n where pnpubid = p.oid)""";
+    Record row =
+        source
+            .sql()
+            .fetchOne(
+                """
+                select cast(oid as bigint), pubinsert and pubupdate and pubdelete,
+                  concat_ws(':', xmin, {1})
+                from pg_catalog.pg_publication p where pubname = {0}""",
+                DSL.val(name), DSL.sql(schemas));
+    return row == null
+        ? new Publication(name, 0, true, "")
+        : new Publication(
+            name, row.get(0, Long.class), row.get(1, Boolean.class), row.get(2, String.class));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** What keeps some tables of a source from being read by WAL, and the SQL that mends it. */
+final class Readiness {
+  private static final int OLDEST_SERVER = 14;
+
+  /** From this version on, an update fails if its replica identity has an unpublished column. */
+  private static final int PUBLISHES_GENERATED = 18;
+
+  private static final String SERVER =
+      """
+      select cast(current_setting('server_version_num') as integer) / 10000 as version,
+        current_setting('wal_level') as level, pg_is_in_recovery() as standby,
+        quote_ident(current_user) as role, quote_ident({0}) as publication,
+        to_regrole('rds_replication') is not null as rds,
+        rolsuper or rolreplication
+          or coalesce(pg_has_role(to_regrole('rds_replication'), 'usage'), false) as replicates
+      from pg_catalog.pg_roles where rolname = current_user""";
+
+  final Publication publication;
+  final List<LoggedTable> tables = new ArrayList<>();
+
+  private final Record server;
+  private final Set<String> problems = new LinkedHashSet<>();
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<String> identities = new LinkedHashSet<>();
+  private final Set<String> toPublish = new LinkedHashSet<>();
+  private final Set<String> others = new LinkedHashSet<>();
+
+  Readiness(Session source, List<Request> requests, String publicationName) {
+    this.server = source.sql().fetchSingle(SERVER, DSL.val(publicationName));
+    this.publication = Publication.of(source, publicationName, version());
+    if (version() < OLDEST_SERVER) {
+      problems.add(
+          "changedByWal needs PostgreSQL %s or later, but this is %s. Use changedByXmin."
+              .formatted(OLDEST_SERVER, version()));
+      return;
+    }
+    checkServer();
+    for (Request request : requests) {
+      LoggedTable table = LoggedTable.of(source, request, publication);
+      tables.add(table);
+      if (isLoggable(table)) {
+        checkIdentity(table);
+        checkPublished(table);
+      }
+    }
+  }
+
+  /** Identities come first: a published table without one refuses updates and deletes. */
+  WalSetup setup(String source) {
+    List<String> sql = new ArrayList<>(identities);
+    String name = server.get("publication", String.class);
+    String listed = String.join(", ", toPublish);
+    if (!toPublish.isEmpty() && publication.oid() != 0) {
+      sql.add("alter publication " + name + " add table " + listed + ";");
+    } else if (!toPublish.isEmpty()) {
+      String with =
+          version() < PUBLISHES_GENERATED ? "" : " with (publish_generated_columns = stored)";
+      sql.add("create publication " + name + " for table " + listed + with + ";");
+    }
+    sql.addAll(others);
+    return new WalSetup(source, List.copyOf(problems), List.copyOf(sql), List.copyOf(notes));
+  }
+
+  private int version() {
+    return server.get("version", Integer.class);
+  }
+
+  private void checkServer() {
+    boolean rds = server.get("rds", Boolean.class);
+    String role = server.get("role", String.class);
+    if (server.get("standby", Boolean.class)) {
+      problems.add("The server is a standby. Give the primary's URL, or use changedByXmin.");
+    }
+    if (!server.get("level", String.class).equals("logical")) {
+      problems.add(
+          "wal_level is %s, but must be logical, which takes a restart. On Amazon RDS or Aurora, set rds.logical_replication to 1 in the parameter group, and reboot."
+              .formatted(server.get("level")));
+      if (!rds) {
+        others.add("alter system set wal_level = logical; -- then restart the server");
+      }
+    }
+    if (!server.get("replicates", Boolean.class)) {
+      problems.add("The role " + role + " may not use replication.");
+      others.add(
+          rds ? "grant rds_replication to " + role + ";" : "alter role " + role + " replication;");
+    }
+    if (!publication.complete()) {
+      problems.add("The publication " + publication.name() + " leaves out some kinds of change.");
+      others.add(
+          "alter publication %s set (publish = 'insert, update, delete, truncate');"
+              .formatted(server.get("publication")));
+    }
+  }
+
+  private boolean isLoggable(LoggedTable table) {
+    String place = table.request().feed().place();
+    if (table.members().isEmpty()) {
+      problems.add(
+          place + " does not exist. Correct the name, minding letter case, or the source's URL.");
+      return false;
+    }
+    for (LoggedTable.Member member : table.members()) {
+      if (!member.kind().matches("[rp]")) {
+        problems.add(
+            "%s is a view or a foreign table, which has no log. Use changedSince, or no mode at all to compare digests."
+                .formatted(member.name()));
+        return false;
+      }
+      if (!member.durable()) {
+        problems.add(member.name() + " is unlogged. Make it logged, or use changedByXmin.");
+        return false;
+      }
+    }
+    for (String column : LoggedTable.key(table.request())) {
+      if (!table.columns().containsKey(column)) {
+        problems.add(
+            "%s has no column %s. Name the column as the source does with source(...)."
+                .formatted(place, column));
+        return false;
+      }
+    }
+    if (!table.root().readable()) {
+      problems.add("The role " + server.get("role") + " may not read " + table.root().name() + ".");
+      others.add("grant select on " + table.root().name() + " to " + server.get("role") + ";");
+    }
+    return true;
+  }
+
+  private void checkIdentity(LoggedTable table) {
+    List<String> key = LoggedTable.key(table.request());
+    for (LoggedTable.Member member : table.members()) {
+      if (member.identifies(key)) {
+        continue;
+      }
+      if (!member.hasRows()) {
+        notes.add(
+            "A new partition of %s inherits no replica identity. Give it one as you create it, or its updates and deletes will fail."
+                .formatted(member.name()));
+        continue;
+      }
+      List<String> identity = Objects.requireNonNull(member.identity());
+      problems.add(
+          identity.isEmpty()
+              ? member.name() + " has no primary key or replica identity."
+              : "The replica identity of %s is (%s), so its log would not name the key (%s) of a deleted row."
+                  .formatted(member.name(), String.join(", ", identity), String.join(", ", key)));
+      // Another reader of the log, or another table of this model, may need the present identity.
+      boolean byIndex = identity.isEmpty() && member.index() != null;
+      String alter = "alter table " + member.name() + " replica identity ";
+      String fix = alter + (byIndex ? "using index " + member.index() : "full") + ";";
+      boolean clashes =
+          identities.removeIf(other -> other.startsWith(alter) && !other.equals(fix));
+      identities.add(clashes ? alter + "full;" : fix);
+    }
+  }
+
+  private void checkPublished(LoggedTable table) {
+    List<LoggedTable.Member> missing = table.unpublished();
+    boolean whole = table.members().stream().allMatch(each -> each.published().equals("absent"));
+    if (!missing.isEmpty() || (whole && publication.oid() == 0)) {
+      // A partitioned table brings its partitions along, future ones too.
+      List<LoggedTable.Member> named =
+          whole || !table.root().hasRows() ? List.of(table.root()) : missing;
+      for (LoggedTable.Member member : named) {
+        problems.add(member.name() + " is not in the publication " + publication.name() + ".");
+        toPublish.add(member.name());
+      }
+    }
+    for (LoggedTable.Member member : table.members()) {
+      if (member.published().equals("filtered")) {
+        problems.add(
+            "The publication %s filters the rows of %s. Publish them all, and filter with where(...) in the model."
+                .formatted(publication.name(), member.name()));
+      }
+    }
+  }
+}

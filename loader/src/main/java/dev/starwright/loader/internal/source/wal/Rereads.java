@@ -1,0 +1,109 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * Reads rows from the snapshot by key, in batches. The snapshot has a row just as its last logged
+ * change left it, so each is dated by that commit.
+ */
+final class Rereads {
+  private static final int BATCH = 10_000;
+
+  private final LoggedTable table;
+  private final Request request;
+  private final Scans scans;
+  private final Observations out;
+  private final int[] key;
+  private final Chunk wanted;
+
+  Rereads(LoggedTable table, Scans scans, Observations out) {
+    this.table = table;
+    this.request = table.request();
+    this.scans = scans;
+    this.out = out;
+    this.key = RowKey.leading(request.keyWidth());
+    this.wanted = new Chunk(key.length);
+  }
+
+  void add(Spool.Change change) {
+    wanted.beginRow();
+    wanted.addEncoded(change.bytes, change.cells(), key.length);
+    wanted.endRow(Micros.NONE, change.commitTime());
+    if (wanted.rows() == BATCH) {
+      flush();
+    }
+  }
+
+  void flush() {
+    if (wanted.rows() == 0) {
+      return;
+    }
+    Map<RowKey, Integer> places = new HashMap<>(2 * wanted.rows());
+    for (int row = 0; row < wanted.rows(); row++) {
+      places.put(new RowKey(wanted, row, key), row);
+    }
+    BitSet found = new BitSet();
+    List<BadRow> badRows = new ArrayList<>();
+    scans.read(
+        hasWantedKey(),
+        chunk -> {
+          badRows.addAll(chunk.badRows());
+          for (int row = 0; row < chunk.rows(); row++) {
+            Integer place = places.get(new RowKey(chunk, row, key));
+            if (place != null && found.get(place)) {
+              badRows.add(duplicate(place));
+            } else if (place != null) {
+              found.set(place);
+              out.values(
+                  chunk.data(), chunk.offset(row, 0) - 4, chunk.stamp(row), wanted.seenAt(place));
+            }
+          }
+        });
+    badRows.forEach(out::reject);
+    // A bad row is not a delete, and does not say which key it has.
+    for (int row = 0; row < wanted.rows() && badRows.isEmpty(); row++) {
+      if (!found.get(row)) {
+        out.gone(wanted.data(), wanted.offset(row, 0) - 4, wanted.seenAt(row));
+      }
+    }
+    wanted.clear();
+  }
+
+  /** The keys are cast to the columns' own types, so that their index serves. */
+  private Condition hasWantedKey() {
+    List<String> names = LoggedTable.key(request);
+    List<QueryPart> arrays = new ArrayList<>();
+    List<QueryPart> values = new ArrayList<>();
+    for (int part : key) {
+      String[] texts = new String[wanted.rows()];
+      Arrays.setAll(texts, row -> literal(value(row, part)));
+      arrays.add(DSL.sql("cast({0} as text[])", DSL.inline("{" + String.join(",", texts) + "}")));
+      String own = Objects.requireNonNull(table.columns().get(names.get(part))).sqlType();
+      values.add(
+          DSL.sql(
+              "cast(cast({0} as {1}) as {2})",
+              Sql.field("wanted", names.get(part)),
+              DSL.sql(request.inputs().get(part).type().toString()),
+              DSL.sql(own)));
+    }
+    QueryPart columns = DSL.list(Sql.fields(names));
+    return DSL.condition(
+        "({0}) in (select {1} from unnest({2}) wanted ({0}))",
+        columns, DSL.list(values), DSL.list(arrays));
+  }
+
+  private static String literal(@Nullable Object value) {
+    return '"' + String.valueOf(value).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+
+  private BadRow duplicate(int row) {
+    int last = key.length - 1;
+    return new BadRow(
+        BadRow.place(request.feed().place(), request.key(), part -> value(row, part)),
+        request.inputs().get(last).column(),
+        BadRow.show(value(row, last)),
+        BadRow.DUPLICATE);
+  }
+
+  private @Nullable Object value(int row, int part) {
+    return Wire.of(request.inputs().get(part).type()).decode(wanted, row, part);
+  }
+}

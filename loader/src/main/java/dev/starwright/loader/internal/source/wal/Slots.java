@@ -1,0 +1,57 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** The slots of one load. */
+public final class Slots implements AutoCloseable {
+  private final List<TablePlan> tables;
+  private final List<Claim> claims = new ArrayList<>();
+  private final List<SourceLog> logs = new ArrayList<>();
+  private @Nullable RuntimeException refusal;
+
+  Slots(List<TablePlan> tables) {
+    this.tables = tables;
+  }
+
+  void claim(Supplier<Claim> claim) {
+    try {
+      if (refusal == null) {
+        claims.add(claim.get());
+      }
+    } catch (RuntimeException e) {
+      refusal = e;
+    }
+  }
+
+  /** Throws what went wrong in claiming them, which waited until the run could be recorded. */
+  public void requireReady() {
+    if (refusal != null) {
+      throw refusal;
+    }
+  }
+
+  /** Gives the snapshots' tables their logs. */
+  public void attach(Connectors snapshots) {
+    for (Claim claim : claims) {
+      List<WalCapture> captures =
+          Logs.onSource(tables, claim.source.name).stream()
+              .map(table -> (WalCapture) snapshots.reading(table))
+              .toList();
+      SourceLog log = new SourceLog(claim, captures);
+      logs.add(log);
+      captures.forEach(capture -> capture.attach(log));
+    }
+  }
+
+  /** The warehouse is about to commit, so new slots stay even if that seems to fail. */
+  public void keep() {
+    claims.forEach(Claim::keep);
+  }
+
+  @Override
+  public void close() {
+    for (Claim claim : claims) {
+      claim.source.closeUnlessFollowing();
+      claim.close();
+    }
+    logs.forEach(SourceLog::close);
+  }
+}

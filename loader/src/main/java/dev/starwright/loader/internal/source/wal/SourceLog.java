@@ -1,0 +1,142 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** One source's log within one load: read once for all its tables, and released after the commit. */
+final class SourceLog implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceLog.class);
+
+  private static final String PEEK =
+      """
+      select data from pg_logical_slot_peek_binary_changes({0}, cast({1} as pg_lsn), null,
+        'proto_version', '1', 'binary', 'true', 'publication_names', {2})""";
+
+  private final Claim claim;
+  private final Session session;
+  private final Map<String, LoggedTable> tables = new HashMap<>();
+  private final Map<String, Backlog> backlogs = new HashMap<>();
+  private final LogEnd end;
+  private long resume;
+  private boolean read;
+  private boolean released;
+
+  /** The captures share one snapshot. */
+  SourceLog(Claim claim, List<WalCapture> captures) {
+    this.claim = claim;
+    this.session = captures.get(0).session;
+    for (WalCapture capture : captures) {
+      LoggedTable table = LoggedTable.of(session, capture.request, claim.publication);
+      tables.put(capture.request.label(), table);
+      Cursor cursor = claim.cursors.get(capture.request.label());
+      if (cursor != null) {
+        backlogs.put(capture.request.label(), new Backlog(table, capture.scans, cursor));
+      }
+    }
+    this.end = LogEnd.of(session, claim.source.endpoint);
+    this.resume = claim.settled;
+  }
+
+  boolean replays(Request request) {
+    return backlogs.containsKey(request.label());
+  }
+
+  LoggedTable table(Request request) {
+    return Objects.requireNonNull(tables.get(request.label()));
+  }
+
+  Backlog backlog(Request request) {
+    read(request);
+    return Objects.requireNonNull(backlogs.get(request.label()));
+  }
+
+  String position(Request request) {
+    read(request);
+    String layout = table(request).layout();
+    return new Cursor(claim.slot.name(), claim.publication.oid(), layout, end.snapshot(), resume)
+        .position();
+  }
+
+  private void read(Request request) {
+    if (read || backlogs.isEmpty()) {
+      return;
+    }
+    read = true;
+    long from = backlogs.values().stream().mapToLong(each -> each.from.lsn()).min().orElseThrow();
+    try {
+      resume = Math.max(resume, decode(from));
+      // The server would skip ahead in silence if something else had moved the slot meanwhile.
+      Slot.State state = claim.slot.state(session);
+      if (state == null || state.confirmed() > from) {
+        Claim.refuse(request, "the replication slot " + claim.slot.name() + " has moved on");
+      }
+    } catch (DataAccessException e) {
+      claim.source.closeStream();
+      String wayOut =
+          Outage.isPassing(e)
+              ? " Load again."
+              : " If that persists, run wal drop and then load with --reconcile.";
+      throw SourceFault.of(request, "its log cannot be read: " + Sql.explain(e) + wayOut, e);
+    }
+  }
+
+  private long decode(long from) {
+    String publication = session.render("{0}", DSL.name(claim.publication.name()));
+    LogStream stream = claim.source.stream;
+    if (stream == null || !backlogs.values().stream().map(b -> b.from).allMatch(stream::continues)) {
+      claim.source.closeStream();
+      claim.slot.awaitRelease(session);
+      stream = LogStream.open(claim.source.endpoint, claim.slot, publication, from);
+      claim.source.stream = stream;
+    }
+    Backlog[] all = backlogs.values().toArray(Backlog[]::new);
+    Transactions transactions = stream == null ? new Transactions() : stream.transactions;
+    transactions.begin(
+        end.snapshot(),
+        end.lsn(),
+        (commit, relation, message, at) -> {
+          for (Backlog backlog : all) {
+            backlog.accept(commit, relation, message, at);
+          }
+        });
+    if (stream == null) {
+      QueryPart peek =
+          DSL.sql(
+              PEEK,
+              DSL.inline(claim.slot.name()),
+              DSL.inline(Cursor.text(end.lsn())),
+              DSL.inline(publication));
+      session.readRows(peek, (bytes, start) -> transactions.accept(bytes, start + 4));
+    } else {
+      stream.read(end.snapshot());
+      claim.source.closeUnlessFollowing();
+    }
+    return transactions.end();
+  }
+
+  /** Moves the slot to the oldest place that any table still needs. */
+  void committed() {
+    if (released) {
+      return;
+    }
+    released = true;
+    long needed = resume;
+    for (Map.Entry<String, Cursor> other : claim.cursors.entrySet()) {
+      if (!tables.containsKey(other.getKey())) {
+        needed = Math.min(needed, other.getValue().lsn());
+      }
+    }
+    try {
+      if (claim.source.stream != null) {
+        claim.source.stream.confirm(needed);
+      } else if (read) {
+        session.rollback();
+        claim.slot.advance(session, needed);
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("The load is committed; the next one will move its slot: {}", Sql.explain(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    backlogs.values().forEach(Backlog::close);
+  }
+}

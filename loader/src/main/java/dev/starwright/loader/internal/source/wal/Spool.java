@@ -1,0 +1,172 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * One table's changes, in commit order. The log mixes all tables but a load writes one at a time,
+ * so they wait here: the last megabyte in memory, the rest in a private temporary file.
+ */
+final class Spool implements AutoCloseable {
+  /** What a change says about its key. */
+  enum Kind {
+    WHOLE,
+    /** Some cells are omitted: they are as in the key's previous change. */
+    PARTIAL,
+    /** The row was written, and only the snapshot can tell how. */
+    UNKNOWN,
+    GONE
+  }
+
+  /** A view of one change, valid until the next. */
+  static final class Change {
+    private static final Kind[] KINDS = Kind.values();
+
+    int index = -1;
+    byte[] bytes = new byte[0];
+    private int at;
+
+    Kind kind() {
+      return KINDS[bytes[at + 4]];
+    }
+
+    /** Whether no row had the key just before. */
+    boolean isInsert() {
+      return bytes[at + 5] != 0;
+    }
+
+    long commitLsn() {
+      return Bytes.getLong(bytes, at + 6);
+    }
+
+    long commitTime() {
+      return Bytes.getLong(bytes, at + 14);
+    }
+
+    long stamp() {
+      return Bytes.getLong(bytes, at + 22);
+    }
+
+    /** Where its cells start in {@link #bytes}, in COPY's format. */
+    int cells() {
+      return at + HEADER;
+    }
+
+    /** A view of the bytes of its first cells. */
+    ByteBuffer key(int width) {
+      int end = cells();
+      for (int part = 0; part < width; part++) {
+        end += 4 + Bytes.getInt(bytes, end);
+      }
+      return ByteBuffer.wrap(bytes, cells(), end - cells());
+    }
+  }
+
+  private static final int HEADER = 30;
+  private static final int BLOCK = 1 << 20;
+
+  private final List<Integer> blocks = new ArrayList<>();
+  private ByteBuffer tail = ByteBuffer.allocate(4096);
+  private @Nullable FileChannel file;
+  private int size;
+  private int inserts;
+
+  int size() {
+    return size;
+  }
+
+  int inserts() {
+    return inserts;
+  }
+
+  /** Adds the first cells of a chunk's only row. */
+  void add(
+      Kind kind, boolean insert, Transactions.Commit commit, long stamp, Chunk row, int cells) {
+    int from = row.offset(0, 0) - 4;
+    int length = row.offset(0, cells - 1) + Math.max(0, row.length(0, cells - 1)) - from;
+    reserve(HEADER + length);
+    tail.putInt(HEADER + length).put((byte) kind.ordinal()).put((byte) (insert ? 1 : 0));
+    tail.putLong(commit.lsn()).putLong(commit.time()).putLong(stamp);
+    tail.put(row.data(), from, length);
+    size = Math.incrementExact(size);
+    inserts += insert ? 1 : 0;
+  }
+
+  private void reserve(int bytes) {
+    if (tail.position() > 0 && tail.position() + bytes > BLOCK) {
+      spill();
+    }
+    if (tail.remaining() < bytes) {
+      tail = ByteBuffer.allocate(2 * tail.position() + bytes).put(tail.flip());
+    }
+  }
+
+  private void spill() {
+    try {
+      if (file == null) {
+        file =
+            FileChannel.open(
+                Files.createTempFile("starwright", ".wal"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+      }
+      blocks.add(tail.position());
+      for (tail.flip(); tail.hasRemaining(); ) {
+        file.write(tail);
+      }
+      tail.clear();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  void forEach(Consumer<Change> action) {
+    Change change = new Change();
+    long offset = 0;
+    for (int length : blocks) {
+      if (change.bytes.length < length) {
+        change.bytes = new byte[Math.max(BLOCK, length)];
+      }
+      read(ByteBuffer.wrap(change.bytes, 0, length), offset);
+      visit(change, length, action);
+      offset += length;
+    }
+    change.bytes = tail.array();
+    visit(change, tail.position(), action);
+  }
+
+  private void read(ByteBuffer block, long offset) {
+    try {
+      while (block.hasRemaining()) {
+        if (Objects.requireNonNull(file).read(block, offset + block.position()) < 0) {
+          throw new IOException("The file was cut short");
+        }
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static void visit(Change change, int end, Consumer<Change> action) {
+    for (change.at = 0; change.at < end; change.at += Bytes.getInt(change.bytes, change.at)) {
+      change.index++;
+      action.accept(change);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static StarwrightException failure(IOException cause) {
+    return new StarwrightException(
+        "Cannot keep the log's changes in %s: %s. Make room there, or set java.io.tmpdir."
+            .formatted(System.getProperty("java.io.tmpdir"), cause),
+        cause);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.starwright.loader.internal.source.wal;
+
+/**
+ * Picks the changes of a spool that count. Within a transaction only a key's last write does. A
+ * table with versions takes that of every transaction; any other takes only the key's last values,
+ * and its delete if that comes last.
+ *
+ * <p>Keys are followed in a map, but not those that were only inserted. If the others would not fit
+ * in memory, they are taken a share at a time, for another pass over the spool each.
+ */
+final class Survivors {
+  /** At about 200 bytes each, an eighth of the heap. */
+  private static final long KEYS_IN_MEMORY = Runtime.getRuntime().maxMemory() / 1600;
+
+  /** The changes to leave out. */
+  final BitSet dropped = new BitSet();
+
+  /** The changes, each its key's last, whose row must be read from the snapshot. */
+  final BitSet doubtful = new BitSet();
+
+  /** At most this many keys that existed before the first change are gone after the last. */
+  long lost;
+
+  private final boolean everyVersion;
+  private final boolean uniqueKey;
+
+  /** One key's changes so far. */
+  private static final class Trail {
+    int last = -1;
+    Spool.Kind kind = Spool.Kind.UNKNOWN;
+    long commitLsn;
+    boolean existed;
+
+    /** Whether the change before the last one is kept, for omitted cells to be taken from. */
+    boolean based = true;
+
+    int lastValues = -1;
+
+    boolean isUsable() {
+      return kind != Spool.Kind.UNKNOWN && (based || kind != Spool.Kind.PARTIAL);
+    }
+  }
+
+  /** If rows may have gone unlogged, a key may be inserted twice. */
+  Survivors(Spool spool, Request request, boolean uniqueKey, boolean hasGaps) {
+    this.everyVersion = request.dated();
+    this.uniqueKey = uniqueKey;
+    boolean followsInserts = hasGaps || !uniqueKey;
+    long followed = spool.size() - (followsInserts ? 0 : spool.inserts());
+    int shares = (int) ((followed + KEYS_IN_MEMORY - 1) / KEYS_IN_MEMORY);
+    for (int share = 0; share < shares; share++) {
+      Map<ByteBuffer, Trail> trails =
+          keys(spool, request.keyWidth(), followsInserts, share, shares);
+      spool.forEach(
+          change -> {
+            Trail trail = trails.get(change.key(request.keyWidth()));
+            if (trail != null) {
+              extend(trail, change);
+            }
+          });
+      trails.values().forEach(this::finish);
+    }
+  }
+
+  private static Map<ByteBuffer, Trail> keys(
+      Spool spool, int width, boolean withInserts, int share, int shares) {
+    Map<ByteBuffer, Trail> trails = new HashMap<>();
+    spool.forEach(
+        change -> {
+          if (withInserts || !change.isInsert()) {
+            ByteBuffer key = change.key(width);
+            int mixed = (key.hashCode() * 0x9E3779B9) >>> 8;
+            if (mixed % shares == share && !trails.containsKey(key)) {
+              trails.put(ByteBuffer.allocate(key.remaining()).put(key).flip(), new Trail());
+            }
+          }
+        });
+    return trails;
+  }
+
+  private void extend(Trail trail, Spool.Change next) {
+    if (trail.last < 0) {
+      trail.existed = !next.isInsert();
+    } else {
+      boolean counts = trail.commitLsn != next.commitLsn() && trail.isUsable();
+      dropped.set(trail.last, !counts || !everyVersion);
+      trail.based = counts;
+      if (counts && trail.kind == Spool.Kind.WHOLE) {
+        trail.lastValues = trail.last;
+      }
+    }
+    trail.last = next.index;
+    trail.kind = next.kind();
+    trail.commitLsn = next.commitLsn();
+  }
+
+  private void finish(Trail trail) {
+    boolean gone = trail.kind == Spool.Kind.GONE;
+    if (gone && trail.lastValues >= 0) {
+      dropped.clear(trail.lastValues);
+    }
+    boolean known = uniqueKey && trail.isUsable();
+    doubtful.set(trail.last, !known);
+    lost += trail.existed && (gone || !known) ? 1 : 0;
+  }
+}

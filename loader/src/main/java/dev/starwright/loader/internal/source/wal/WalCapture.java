@@ -1,0 +1,51 @@
+package dev.starwright.loader.internal.source.wal;
+
+/** One table that is read by WAL. Until a load gives it a log, it can only read all its rows. */
+public final class WalCapture implements Reading {
+  final Session session;
+  final Request request;
+  final Scans scans;
+  private final long readAt;
+  private @Nullable SourceLog log;
+
+  public WalCapture(Session session, Request request, Scans scans, long readAt) {
+    this.session = session;
+    this.request = request;
+    this.scans = scans;
+    this.readAt = readAt;
+  }
+
+  void attach(SourceLog source) {
+    log = source;
+  }
+
+  @Override
+  public boolean hasUniqueKeys() {
+    return scans.hasUniqueKeys();
+  }
+
+  @Override
+  public boolean replays(@Nullable String position) {
+    return position != null && log != null && log.replays(request);
+  }
+
+  @Override
+  public Outcome read(@Nullable String position, Consumer<Chunk> sink) {
+    if (log == null || !replays(position)) {
+      Scans.Scanned all = scans.read(DSL.noCondition(), sink);
+      return new Outcome(
+          log == null ? "" : log.position(request), Presence.counted(scans, all::rows));
+    }
+    Outcome.Replay replay = log.backlog(request).replay(readAt, sink);
+    // A filter can let in a row that nobody wrote, by the clock or through another table.
+    boolean steady = Filters.dependOnRowAlone(request, log.table(request).columns().keySet());
+    return new Outcome(log.position(request), steady ? null : Presence.uncounted(scans), replay);
+  }
+
+  @Override
+  public void committed() {
+    if (log != null) {
+      log.committed();
+    }
+  }
+}

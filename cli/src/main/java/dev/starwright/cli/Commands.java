@@ -6,7 +6,7 @@ import java.util.List;
 /** The commands by name. Only the one that is called gets loaded, since start-up time counts. */
 final class Commands {
   static final List<String> NAMES =
-      List.of("demo", "generate", "migrate", "load", "reload", "status", "verify", "local");
+      List.of("demo", "generate", "migrate", "load", "reload", "status", "verify", "wal", "local");
 
   private Commands() {}
 
@@ -19,6 +19,7 @@ final class Commands {
       case "reload" -> new ReloadCommand();
       case "status" -> new StatusCommand();
       case "verify" -> new VerifyCommand();
+      case "wal" -> new WalCommand();
       case "local" -> new LocalCommand();
       default ->
           throw new SettingsException(

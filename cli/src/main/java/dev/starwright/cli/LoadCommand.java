@@ -21,6 +21,26 @@ final class LoadCommand extends LoadingCommand {
       description = "Read just this table. Give it once for each.")
   List<String> only = new ArrayList<>();
 
+  @Option(names = "--follow", order = 16, description = "Keep loading until stopped.")
+  boolean follow;
+
+  @Option(
+      names = "--every",
+      order = 17,
+      paramLabel = "TIME",
+      description = "With --follow, how often to load. Default: twice a second.")
+  @Nullable String every;
+
+  @Override
+  Exit load(Call call) {
+    if (!follow) {
+      return super.load(call);
+    }
+    Duration interval =
+        every == null ? Follower.DEFAULT_INTERVAL : Amounts.duration("--every", every);
+    return new Following(call, json).run(builder(call), options(), interval);
+  }
+
   @Override
   LoadOptions refine(LoadOptions options) {
     LoadOptions refined = reconcile ? options.reconcile() : options;

@@ -17,6 +17,7 @@ abstract class LoadingCommand extends Subcommand {
   @Mixin ModelOptions model = new ModelOptions();
   @Mixin WarehouseOptions warehouse = new WarehouseOptions();
   @Mixin SourceOptions sources = new SourceOptions();
+  @Mixin PublicationOptions publication = new PublicationOptions();
 
   @Option(names = "--json", order = 10, description = "Print the result as JSON.")
   boolean json;
@@ -52,15 +53,8 @@ abstract class LoadingCommand extends Subcommand {
 
   @Override
   Exit run(Call call) {
-    try (Progress progress = new Progress(call.shell());
-        Warehouse opened = builder(call).listener(progress).open()) {
-      LoadReport report =
-          noWait
-              ? opened.tryLoad(options()).orElseThrow(LoadingCommand::busy)
-              : opened.load(options());
-      progress.wipe();
-      print(report, call);
-      return Exit.DONE;
+    try {
+      return load(call);
     } catch (RuntimeException failure) {
       if (json) {
         LoadReport report =
@@ -70,6 +64,19 @@ abstract class LoadingCommand extends Subcommand {
         call.print(Json.failedLoad(call.secrets().hideIn(Main.describe(failure)), report));
       }
       throw failure;
+    }
+  }
+
+  Exit load(Call call) {
+    try (Progress progress = new Progress(call.shell());
+        Warehouse opened = builder(call).listener(progress).open()) {
+      LoadReport report =
+          noWait
+              ? opened.tryLoad(options()).orElseThrow(LoadingCommand::busy)
+              : opened.load(options());
+      progress.wipe();
+      print(report, call);
+      return Exit.DONE;
     }
   }
 
@@ -88,7 +95,7 @@ abstract class LoadingCommand extends Subcommand {
     Model loaded = model.load(call);
     Map<String, String> urls =
         sources.urls(loaded, loaded.star().plan().tables(options().tables()), call);
-    Warehouse.Builder builder = warehouse.existing(loaded, call);
+    Warehouse.Builder builder = warehouse.existing(loaded, call).publication(publication.name);
     urls.forEach(builder::source);
     if (keyCache != null) {
       builder.keyCacheSize(keyCache);

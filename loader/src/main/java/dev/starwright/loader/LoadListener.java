@@ -13,4 +13,7 @@ public interface LoadListener {
 
   /** The load has been rolled back, and is about to throw this. */
   default void failed(LoadException failure) {}
+
+  /** A {@link Follower} takes the failure for an outage, and loads again after the pause. */
+  default void retrying(LoadException failure, Duration pause) {}
 }

@@ -83,6 +83,12 @@ public final class LoadOptions {
     return tables;
   }
 
+  LoadOptions withoutReconcile() {
+    Set<Flag> rest = new HashSet<>(flags);
+    rest.removeAll(List.of(Flag.RECONCILE, Flag.RELOAD));
+    return new LoadOptions(rest, tables);
+  }
+
   private LoadOptions with(Flag flag) {
     Set<Flag> more = EnumSet.of(flag);
     more.addAll(flags);

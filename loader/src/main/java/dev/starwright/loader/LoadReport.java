@@ -9,6 +9,11 @@ import java.util.List;
  * @param run its id in {@code starwright.runs}; 0 if it failed before it had one
  */
 public record LoadReport(long run, Duration duration, List<TableReport> tables) {
+  /** Whether it wrote to any dimension or fact. */
+  public boolean wroteRows() {
+    return tables.stream().anyMatch(table -> table.written() > 0);
+  }
+
   /** The report on one table, by its name in the warehouse, such as {@code fact_sales}. */
   public TableReport table(String name) {
     for (TableReport table : tables) {

@@ -21,4 +21,10 @@ public record TableReport(
     long deleted,
     long inferred,
     long rekeyed,
-    long rejected) {}
+    long rejected) {
+
+  /** All the rows that it added, changed or deleted. */
+  public long written() {
+    return added + changed + versioned + deleted + inferred + rekeyed;
+  }
+}

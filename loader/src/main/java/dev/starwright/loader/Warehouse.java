@@ -38,6 +38,7 @@ public final class Warehouse implements AutoCloseable {
   private final Map<String, Endpoint> sources = new LinkedHashMap<>();
   private final @Nullable Path migrations;
   private final Setup setup;
+  private final List<Follower> followers = new CopyOnWriteArrayList<>();
 
   /** Guards the key cache. The database's lock is what keeps loads apart. */
   private final Lock loading = new ReentrantLock();
@@ -111,16 +112,70 @@ public final class Warehouse implements AutoCloseable {
     return load(options, false);
   }
 
+  /** As {@link #follow(LoadOptions, Duration)}, twice a second. */
+  public Follower follow() {
+    return follow(LoadOptions.defaults(), Follower.DEFAULT_INTERVAL);
+  }
+
+  /**
+   * Starts a load at every interval, in any capture mode, until the follower or the warehouse is
+   * closed. Only the first reconciles, if that is asked for. Those that write no row are left out
+   * of the run log.
+   */
+  public Follower follow(LoadOptions options, Duration interval) {
+    if (options.isDryRun()) {
+      throw new SettingsException("A dry run cannot follow. Ask for one or the other.");
+    }
+    if (interval.isNegative() || interval.isZero()) {
+      throw new SettingsException("The interval between loads must be more than zero.");
+    }
+    requireSources(plan.tables(options.tables()));
+    Follower.Loads loads =
+        new Follower.Loads() {
+          @Override
+          public Optional<LoadReport> tryLoad(LoadOptions next) {
+            return inTurn(
+                false,
+                () -> {
+                  setup.logs().expectLoadsEvery(interval);
+                  return newLoad(next).unrecordedIfIdle().run(false);
+                });
+          }
+
+          @Override
+          public void letGo() {
+            inTurn(
+                true,
+                () -> {
+                  setup.logs().closeStreams();
+                  return Optional.empty();
+                });
+          }
+        };
+    Follower follower = new Follower(loads, options, interval, setup.listener());
+    followers.removeIf(earlier -> !earlier.isRunning());
+    followers.add(follower);
+    return follower;
+  }
+
   private Optional<LoadReport> load(LoadOptions options, boolean wait) {
+    return inTurn(wait, () -> newLoad(options).run(wait));
+  }
+
+  private Load newLoad(LoadOptions options) {
     List<TablePlan> chosen = plan.tables(options.tables());
     requireSources(chosen);
+    return new Load(setup, options, chosen);
+  }
+
+  private <T> Optional<T> inTurn(boolean wait, Supplier<Optional<T>> work) {
     if (wait) {
       loading.lock();
     } else if (!loading.tryLock()) {
       return Optional.empty();
     }
     try {
-      return new Load(setup, options, chosen).run(wait);
+      return work.get();
     } finally {
       loading.unlock();
     }
@@ -145,12 +200,7 @@ public final class Warehouse implements AutoCloseable {
    * returns their names. Tables that are read by WAL then need a load that reconciles.
    */
   public List<String> dropSlots() {
-    loading.lock();
-    try {
-      return setup.logs().drop(database);
-    } finally {
-      loading.unlock();
-    }
+    return inTurn(true, () -> Optional.of(setup.logs().drop(database))).orElseThrow();
   }
 
   private void requireSources(List<TablePlan> tables) {
@@ -164,9 +214,10 @@ public final class Warehouse implements AutoCloseable {
     }
   }
 
-  /** Closes the pools that this opened, and never the caller's. */
+  /** Stops its followers, and closes the pools that this opened, and never the caller's. */
   @Override
   public void close() {
+    followers.forEach(Follower::close);
     sources.values().forEach(Endpoint::close);
     database.close();
   }

@@ -37,12 +37,19 @@ public final class Load {
   private @Nullable RunLog log;
   private List<Tally> tallies = List.of();
   private boolean committing;
+  private boolean recordsIdle = true;
 
   /** A load that reads the chosen tables. */
   public Load(Setup setup, LoadOptions options, List<TablePlan> chosen) {
     this.setup = setup;
     this.options = options;
     this.chosen = chosen;
+  }
+
+  /** Leaves this load out of the run log if it succeeds and writes no row. */
+  public Load unrecordedIfIdle() {
+    recordsIdle = false;
+    return this;
   }
 
   /** Returns nothing if another load is running and this one is not to wait. */
@@ -91,7 +98,9 @@ public final class Load {
       star.apply(snapshots);
       hooks.run("afterLoad", (hook, connection) -> hook.afterLoad(connection, report(true)));
       if (!options.isDryRun()) {
-        write(entry, session, null);
+        if (recordsIdle || report(true).wroteRows()) {
+          write(entry, session, null);
+        }
         slots.keep();
         committing = true;
         session.commit();

@@ -88,7 +88,10 @@ final class RunLog {
     session
         .sql()
         .execute(
-            "delete from {0} where extract(epoch from now() - {1}) > {2} and {3} <> {4}",
+            // Walks the key only as far as the first run that stays, since a follower has millions.
+            """
+            delete from {0} where {3} < (select {3} from {0}
+              where extract(epoch from now() - {1}) <= {2} or {3} = {4} order by {3} limit 1)""",
             RUNS, FINISHED_AT, DSL.val(retention.toSeconds()), RUN_ID, DSL.val(id));
   }
 

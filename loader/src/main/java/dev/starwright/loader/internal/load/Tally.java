@@ -34,7 +34,7 @@ final class Tally {
   }
 
   long written() {
-    return added + changed + versioned + deleted + inferred + rekeyed;
+    return report().written();
   }
 
   TableReport report() {

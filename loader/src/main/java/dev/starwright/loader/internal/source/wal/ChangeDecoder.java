@@ -56,7 +56,7 @@ final class ChangeDecoder {
     for (String name : table.request().feed().capture().stamps()) {
       Wire wire = Wire.ofOid(Objects.requireNonNull(table.columns().get(name)).baseType());
       if (table.request().dated() && wire != null && wire.isTemporal()) {
-        inputs.add(new Input(name, Dsl.instant(name).type()));
+        inputs.add(new Input(name, ValueType.of(ValueType.Kind.INSTANT)));
       }
     }
     return inputs;

@@ -7,6 +7,9 @@ final class LogStream implements AutoCloseable {
   /** How long a silent server is left before it is asked how far it has read. */
   private static final long PING_NANOS = Duration.ofMillis(20).toNanos();
 
+  /** Nothing answers the server between reads, and by default it hangs up after a minute. */
+  static final Duration LONGEST_REST = Duration.ofSeconds(10);
+
   final Transactions transactions = new Transactions();
 
   private final Connection connection;
@@ -14,6 +17,8 @@ final class LogStream implements AutoCloseable {
 
   /** The snapshot up to which it has delivered, if it can go on from there. */
   private @Nullable Visibility delivered;
+
+  private long restingSince;
 
   private LogStream(Connection connection, PGReplicationStream stream) {
     this.connection = connection;
@@ -28,10 +33,6 @@ final class LogStream implements AutoCloseable {
     Connection connection = null;
     try {
       connection = DriverManager.getConnection(pool.getJdbcUrl(), properties(pool));
-      try (Statement statement = connection.createStatement()) {
-        // Nothing answers the server while the warehouse is being written.
-        statement.execute("set wal_sender_timeout = 0");
-      }
       PGReplicationStream stream =
           connection
               .unwrap(PGConnection.class)
@@ -92,11 +93,16 @@ final class LogStream implements AutoCloseable {
       throw new DataAccessException(String.valueOf(e.getMessage()), e);
     }
     delivered = transactions.canContinue() ? snapshot : null;
+    restingSince = System.nanoTime();
   }
 
   /** Whether what it delivers next is just what a table at this cursor lacks. */
   boolean continues(Cursor cursor) {
-    return cursor.loaded().equals(delivered);
+    return cursor.loaded().equals(delivered) && isFresh();
+  }
+
+  boolean isFresh() {
+    return System.nanoTime() - restingSince < LONGEST_REST.toNanos();
   }
 
   /** Lets the server forget the log before a place. */

@@ -119,8 +119,16 @@ public final class Logs {
     return cursors;
   }
 
-  /** While following, streams stay open from one load to the next. */
-  public void setFollowing(boolean following) {
+  /** Keeps streams open from one load to the next, if that comes soon enough to be worth it. */
+  public void expectLoadsEvery(Duration interval) {
+    setFollowing(interval.compareTo(LogStream.LONGEST_REST) < 0);
+  }
+
+  public void closeStreams() {
+    setFollowing(false);
+  }
+
+  private void setFollowing(boolean following) {
     for (Source source : sources.values()) {
       source.following = following;
       source.closeUnlessFollowing();

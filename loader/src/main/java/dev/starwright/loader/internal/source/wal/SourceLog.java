@@ -124,9 +124,10 @@ final class SourceLog implements AutoCloseable {
       }
     }
     try {
-      if (claim.source.stream != null) {
+      if (claim.source.stream != null && claim.source.stream.isFresh()) {
         claim.source.stream.confirm(needed);
       } else if (read) {
+        claim.source.closeStream();
         session.rollback();
         claim.slot.advance(session, needed);
       }

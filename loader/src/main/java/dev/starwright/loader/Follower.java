@@ -1,0 +1,112 @@
+package dev.starwright.loader;
+
+/**
+ * Loads again and again on a thread of its own, until it is closed or a load fails in a way that
+ * someone must mend. It waits out a lost connection or a restarting server by itself. The
+ * warehouse's {@link LoadListener} hears of every load.
+ */
+public final class Follower implements AutoCloseable {
+  /** Starts a load twice a second, which keeps the warehouse about a second behind. */
+  public static final Duration DEFAULT_INTERVAL = Duration.ofMillis(500);
+
+  private static final Duration FIRST_RETRY = Duration.ofMillis(250);
+  private static final Duration LONGEST_RETRY = Duration.ofSeconds(10);
+
+  /** What a follower asks of its warehouse. */
+  interface Loads {
+    /** Returns nothing if another load is running. */
+    Optional<LoadReport> tryLoad(LoadOptions options);
+
+    /** Closes what was kept open for the next load. */
+    void letGo();
+  }
+
+  private final Loads loads;
+  private final Duration interval;
+  private final LoadListener listener;
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final CompletableFuture<Void> ended;
+  private final Thread thread;
+
+  Follower(Loads loads, LoadOptions options, Duration interval, LoadListener listener) {
+    this.loads = loads;
+    this.interval = interval;
+    this.listener = listener;
+    this.ended = new CompletableFuture<>();
+    this.thread = new Thread(() -> run(options), "starwright-follow");
+    thread.start();
+  }
+
+  private void run(LoadOptions options) {
+    try {
+      try {
+        follow(options);
+      } finally {
+        loads.letGo();
+      }
+      ended.complete(null);
+    } catch (InterruptedException | RuntimeException | Error failure) {
+      LoggerFactory.getLogger(Follower.class).error("Following has stopped: {}", "" + failure);
+      ended.completeExceptionally(failure);
+    }
+  }
+
+  private void follow(LoadOptions first) throws InterruptedException {
+    LoadOptions options = first;
+    Duration retry = FIRST_RETRY;
+    for (Duration pause = Duration.ZERO; !stopped.await(pause.toNanos(), TimeUnit.NANOSECONDS); ) {
+      try {
+        Optional<LoadReport> report = loads.tryLoad(options);
+        options = report.isPresent() ? options.withoutReconcile() : options;
+        pause = report.map(this::pauseAfter).orElse(interval);
+        retry = FIRST_RETRY;
+      } catch (LoadException failure) {
+        if (!Outage.isPassing(failure)) {
+          throw failure;
+        }
+        // An open stream would also hold up its server's shutdown.
+        loads.letGo();
+        listener.retrying(failure, retry);
+        pause = retry;
+        retry = Collections.min(List.of(retry.multipliedBy(2), LONGEST_RETRY));
+      }
+    }
+  }
+
+  /** A source that must be scanned to find nothing gets at least half of the time to itself. */
+  private Duration pauseAfter(LoadReport report) {
+    Duration least = report.wroteRows() ? Duration.ZERO : report.duration();
+    return Collections.max(List.of(interval.minus(report.duration()), least));
+  }
+
+  /**
+   * Waits until this is closed.
+   *
+   * @throws LoadException if a load failed for good, as on a bad row or a lost slot
+   */
+  public void await() throws InterruptedException {
+    try {
+      ended.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new StarwrightException("Following was interrupted.", e);
+    }
+  }
+
+  public boolean isRunning() {
+    return !ended.isDone();
+  }
+
+  /** Lets the load that is under way finish, and starts no other. */
+  @Override
+  public void close() {
+    stopped.countDown();
+    if (!Thread.currentThread().equals(thread)) {
+      ended.exceptionally(reportedByAwait -> null).join();
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.starwright.loader;
+
+class WalCaptureTest extends CaptureContract {
+  @Override
+  DatabaseRows rows(String table) {
+    return WalScenario.logged(table);
+  }
+
+  @Override
+  void prepareSource() {
+    WalScenario.publish(star, source);
+  }
+}

@@ -1,5 +1,18 @@
 package dev.starwright.cli;
 
+import dev.starwright.loader.Follower;
+import dev.starwright.loader.LoadException;
+import dev.starwright.loader.LoadListener;
+import dev.starwright.loader.LoadOptions;
+import dev.starwright.loader.LoadReport;
+import dev.starwright.loader.TableReport;
+import dev.starwright.loader.Warehouse;
+import java.time.Duration;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
 /** Runs {@code load --follow}: a line for each load that wrote rows, until a signal stops it. */
 final class Following implements LoadListener {
   /** How long a load may go on after a signal. Ending the process then rolls it back. */

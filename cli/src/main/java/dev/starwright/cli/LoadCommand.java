@@ -1,8 +1,11 @@
 package dev.starwright.cli;
 
+import dev.starwright.loader.Follower;
 import dev.starwright.loader.LoadOptions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,5 +1,8 @@
 package dev.starwright.cli;
 
+import dev.starwright.loader.WalSetup;
+import picocli.CommandLine.Option;
+
 /** Says which publication the tables that are read by WAL are in. */
 final class PublicationOptions {
   @Option(

@@ -1,5 +1,18 @@
 package dev.starwright.cli;
 
+import dev.starwright.loader.WalSetup;
+import dev.starwright.loader.Warehouse;
+import dev.starwright.model.Model;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.internal.Capture;
+import dev.starwright.model.internal.TablePlan;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
 @Command(description = "Print the SQL that a source needs for changedByWal, or drop its slot.")
 final class WalCommand extends Subcommand {
   enum Action {

@@ -86,6 +86,10 @@ final class Project {
 
   /** Runs in a JVM of its own, so that whatever libraries print is seen too. */
   Result runInJvm(List<String> jvmOptions, String... args) throws IOException {
+    return runProgram(inJvm(jvmOptions, args));
+  }
+
+  List<String> inJvm(List<String> jvmOptions, String... args) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmOptions);
@@ -93,10 +97,14 @@ final class Project {
         List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
     command.add(Main.class.getName());
     command.addAll(List.of(args));
-    return runProgram(command);
+    return command;
   }
 
   Result runProgram(List<String> command) throws IOException {
+    return await(start(command));
+  }
+
+  Process start(List<String> command) throws IOException {
     Path out = folder.resolve("stdout");
     Path err = folder.resolve("stderr");
     ProcessBuilder builder =
@@ -107,7 +115,14 @@ final class Project {
     builder.environment().keySet().removeIf(name -> name.matches("STARWRIGHT_(?!POSTGRES).*"));
     builder.environment().putAll(environment);
     builder.environment().put("XDG_CACHE_HOME", cache().toString());
-    int exit = builder.start().onExit().join().exitValue();
-    return new Result(exit, Files.readString(out), Files.readString(err));
+    return builder.start();
+  }
+
+  Result await(Process process) throws IOException {
+    int exit = process.onExit().join().exitValue();
+    return new Result(
+        exit,
+        Files.readString(folder.resolve("stdout")),
+        Files.readString(folder.resolve("stderr")));
   }
 }

@@ -1,5 +1,17 @@
 package dev.starwright.loader;
 
+import dev.starwright.loader.internal.sql.Outage;
+import dev.starwright.model.StarwrightException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
+
 /**
  * Loads again and again on a thread of its own, until it is closed or a load fails in a way that
  * someone must mend. It waits out a lost connection or a restarting server by itself. The

@@ -1,5 +1,7 @@
 package dev.starwright.loader;
 
+import java.time.Duration;
+
 /** Follows loads, on the thread that runs them. */
 public interface LoadListener {
   /** Called when a table is begun, and then every few thousand rows. */

@@ -2,6 +2,7 @@ package dev.starwright.loader;
 
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 

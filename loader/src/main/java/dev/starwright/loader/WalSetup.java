@@ -1,5 +1,11 @@
 package dev.starwright.loader;
 
+import dev.starwright.loader.internal.source.wal.Logs;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.model.Model;
+import java.util.List;
+import javax.sql.DataSource;
+
 /**
  * What a source lacks for {@code changedByWal}. Starwright runs no DDL on a source, so its owner
  * runs the SQL.

@@ -3,6 +3,7 @@ package dev.starwright.loader;
 import dev.starwright.loader.internal.keys.Keys;
 import dev.starwright.loader.internal.load.Load;
 import dev.starwright.loader.internal.load.Setup;
+import dev.starwright.loader.internal.source.wal.Logs;
 import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.status.Inspection;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -242,7 +244,10 @@ public final class Warehouse implements AutoCloseable {
       }
     }
 
-    /** The source that the model calls {@code name}. A load takes one connection from it, and for WAL briefly a second. */
+    /**
+     * The source that the model calls {@code name}. A load takes one connection from it, and for
+     * WAL briefly a second.
+     */
     public Builder source(String name, DataSource source) {
       return source(name, () -> Endpoint.of("source " + name, source));
     }

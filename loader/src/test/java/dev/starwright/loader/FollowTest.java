@@ -3,6 +3,18 @@ package dev.starwright.loader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.starwright.model.Dsl;
+import dev.starwright.model.SettingsException;
+import dev.starwright.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class FollowTest extends WalScenario {
   private static final Duration OFTEN = Duration.ofMillis(10);
 

@@ -1,5 +1,7 @@
 package dev.starwright.loader;
 
+import dev.starwright.model.DatabaseRows;
+
 class WalCaptureTest extends CaptureContract {
   @Override
   DatabaseRows rows(String table) {

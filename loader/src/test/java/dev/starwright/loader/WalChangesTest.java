@@ -9,6 +9,20 @@ import static dev.starwright.model.Dsl.json;
 import static dev.starwright.model.Dsl.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starwright.model.DatabaseRows;
+import dev.starwright.model.Dimension;
+import dev.starwright.model.Fact;
+import dev.starwright.model.OnDelete;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Period;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What each kind of change in the log does to the warehouse. */
 class WalChangesTest extends WalScenario {
   private static final String LONG_TEXT =
@@ -61,7 +75,9 @@ class WalChangesTest extends WalScenario {
   @Test
   void stampsDateEveryVersionBetweenTwoLoadsAndFactsFollow() {
     openShop();
-    start(Shop.sales(logged("sales"), Shop.customer(logged("customers", "updated_at")), OnDelete.KEEP));
+    start(
+        Shop.sales(
+            logged("sales"), Shop.customer(logged("customers", "updated_at")), OnDelete.KEEP));
     commit("insert into sales values (4, 1, t(6), 1), (5, 1, t(8), 1)");
     warehouse.load();
     commit(
@@ -183,7 +199,8 @@ class WalChangesTest extends WalScenario {
     start(SALES);
     commit("update sales set amount = 'NaN' where id = 1");
     assertThat(refusedLoad()).hasMessageContaining("amount is NaN in shop.sales (id 1)");
-    commit("update sales set amount = 5 where id = 1", "insert into sales values (4, 1, 'infinity')");
+    commit(
+        "update sales set amount = 5 where id = 1", "insert into sales values (4, 1, 'infinity')");
     assertThat(refusedLoad()).hasMessageContainingAll("(id 4)", "a real instant");
     commit("delete from sales where id = 4");
 
@@ -274,7 +291,8 @@ class WalChangesTest extends WalScenario {
     openShop();
     commit("update sales set sold_at = now() where id = 3");
     DatabaseRows rows = logged("sales").retains("sold_at", Period.ofDays(30));
-    Dimension orders = dimension("order").from(rows).naturalKey(bigint("id")).type1(instant("sold_at"));
+    Dimension orders =
+        dimension("order").from(rows).naturalKey(bigint("id")).type1(instant("sold_at"));
     start(orders, Shop.sales(rows, CUSTOMER, OnDelete.REMOVE));
     commit("delete from sales");
 
@@ -289,7 +307,8 @@ class WalChangesTest extends WalScenario {
     openShop();
     start(CUSTOMER);
     for (String city : List.of("B", "C", "D")) {
-      commit("set synchronous_commit = off; update customers set city = '" + city + "' where id = 1");
+      commit(
+          "set synchronous_commit = off; update customers set city = '" + city + "' where id = 1");
       assertThat(counts(warehouse.load().table("dim_customer"))).isEqualTo("versioned=1");
     }
   }

@@ -2,6 +2,18 @@ package dev.starwright.loader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starwright.model.DatabaseRows;
+import dev.starwright.model.Dimension;
+import dev.starwright.model.Fact;
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.Star;
+import dev.starwright.model.StarTable;
+import dev.starwright.testing.TestDatabase;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
 /** The shop, read by WAL over a replication connection. */
 abstract class WalScenario extends Scenario {
   static final Dimension CUSTOMER = Shop.customer(logged("customers"));

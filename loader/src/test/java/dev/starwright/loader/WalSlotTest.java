@@ -7,6 +7,27 @@ import static dev.starwright.model.Dsl.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.starwright.local.LocalPostgres;
+import dev.starwright.migrations.MigrationFolder;
+import dev.starwright.model.Dsl;
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.Star;
+import dev.starwright.model.StarTable;
+import dev.starwright.testing.Login;
+import dev.starwright.testing.TestDatabase;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The source's setup, and the life of the replication slot. */
 class WalSlotTest extends WalScenario {
   private static final LoadOptions RECONCILE = LoadOptions.defaults().reconcile();
@@ -126,7 +147,11 @@ class WalSlotTest extends WalScenario {
     openShop();
     commit("update customers set name = 'N' || id", "create unique index on customers (name)");
     commit("create publication starwright for all tables");
-    migrate(dimension("customer").from(logged("customers")).naturalKey(text("name")).type2(text("city")));
+    migrate(
+        dimension("customer")
+            .from(logged("customers"))
+            .naturalKey(text("name"))
+            .type2(text("city")));
     assertThat(refusedLoad()).hasMessageContainingAll("is (id)", "key (name)", "identity full");
 
     publish(star, source);
@@ -153,7 +178,8 @@ class WalSlotTest extends WalScenario {
     Login login = source.newLogin();
     migrate(SALES);
     Star model = star;
-    try (Warehouse plain = Warehouse.of(() -> model, target.url()).source("shop", login.url()).open()) {
+    try (Warehouse plain =
+        Warehouse.of(() -> model, target.url()).source("shop", login.url()).open()) {
       assertThatThrownBy(plain::load)
           .hasMessageContainingAll("alter role " + login.user() + " replication;", "grant select");
 
@@ -279,7 +305,8 @@ class WalSlotTest extends WalScenario {
     openShop();
     start(CUSTOMER);
     Star model = star;
-    try (Warehouse other = Warehouse.of(() -> model, second.url()).source("shop", source.url()).open()) {
+    try (Warehouse other =
+        Warehouse.of(() -> model, second.url()).source("shop", source.url()).open()) {
       other.migrate();
       other.load();
       commit("update customers set city = 'B' where id = 1");
@@ -307,7 +334,9 @@ class WalSlotTest extends WalScenario {
   void reconcilingKeepsTheVersionsThatTheLogHas() {
     openShop();
     start(CUSTOMER);
-    commit("update customers set city = 'B' where id = 1", "update customers set city = 'C' where id = 1");
+    commit(
+        "update customers set city = 'B' where id = 1",
+        "update customers set city = 'C' where id = 1");
     target.execute("delete from dim_customer where customer_id = 2");
 
     load(RECONCILE);

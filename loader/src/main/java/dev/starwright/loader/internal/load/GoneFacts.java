@@ -1,6 +1,16 @@
 package dev.starwright.loader.internal.load;
 
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.loader.internal.sql.Target;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Sets aside the deletes in a fact's log, each with its moment, until the values are written. */
 final class GoneFacts {

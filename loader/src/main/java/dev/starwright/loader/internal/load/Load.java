@@ -6,6 +6,7 @@ import dev.starwright.loader.LoadListener;
 import dev.starwright.loader.LoadOptions;
 import dev.starwright.loader.LoadReport;
 import dev.starwright.loader.internal.source.Connectors;
+import dev.starwright.loader.internal.source.wal.Slots;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.migrations.internal.WarehouseState;

@@ -3,6 +3,7 @@ package dev.starwright.loader.internal.load;
 import dev.starwright.loader.LoadHook;
 import dev.starwright.loader.LoadListener;
 import dev.starwright.loader.internal.keys.Keys;
+import dev.starwright.loader.internal.source.wal.Logs;
 import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.model.internal.Plan;
 import java.time.Duration;

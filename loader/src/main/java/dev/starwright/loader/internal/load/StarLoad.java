@@ -9,6 +9,7 @@ import dev.starwright.loader.internal.source.Presence;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.model.StarwrightException;
 import dev.starwright.model.internal.Attribute;
+import dev.starwright.model.internal.Capture;
 import dev.starwright.model.internal.DimensionPlan;
 import dev.starwright.model.internal.FactPlan;
 import dev.starwright.model.internal.Names;
@@ -83,7 +84,7 @@ final class StarLoad {
   void apply(Connectors sources) {
     for (Applier applier : appliers) {
       if (applier.table().state.position == null
-|| (options.reconciles() && toRead.contains(applier))) {
+          || (options.reconciles() && toRead.contains(applier))) {
         guarded(applier.table(), applier::recount);
       }
     }

@@ -111,7 +111,6 @@ final class TableLoad {
     return ownIndex;
   }
 
-
   private @Nullable Object value(Chunk chunk, int row, int column) {
     return Wire.of(inputs.get(column).type()).decode(chunk, row, column);
   }

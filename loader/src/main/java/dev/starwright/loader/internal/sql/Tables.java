@@ -1,5 +1,6 @@
 package dev.starwright.loader.internal.sql;
 
+import dev.starwright.loader.internal.chunk.Bytes;
 import dev.starwright.loader.internal.chunk.Micros;
 import dev.starwright.model.OnDelete;
 import dev.starwright.model.internal.Attribute;
@@ -10,6 +11,7 @@ import dev.starwright.model.internal.Plan;
 import dev.starwright.model.internal.Retention;
 import dev.starwright.model.internal.TablePlan;
 import dev.starwright.model.internal.ValueType.Kind;
+import java.time.LocalDate;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;

@@ -7,6 +7,7 @@ import dev.starwright.loader.internal.source.Reading;
 import dev.starwright.loader.internal.source.Request;
 import dev.starwright.loader.internal.source.SourceFault;
 import dev.starwright.loader.internal.source.StampCapture;
+import dev.starwright.loader.internal.source.wal.WalCapture;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.model.internal.Capture;
 import java.util.HashMap;

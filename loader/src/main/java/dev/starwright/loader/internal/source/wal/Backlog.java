@@ -1,6 +1,13 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.Outcome;
+import dev.starwright.loader.internal.source.Scans;
 import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The changes that one table lacks, gathered from the log and then replayed. */
 final class Backlog implements AutoCloseable {
@@ -49,17 +56,18 @@ final class Backlog implements AutoCloseable {
           if (survivors.dropped.get(change.index)) {
             return;
           }
+          boolean old = survivors.ofOldKey.get(change.index);
           if (change.kind() == Spool.Kind.UNKNOWN || survivors.doubtful.get(change.index)) {
-            rereads.add(change);
+            rereads.add(change, old);
           } else if (change.kind() == Spool.Kind.GONE) {
-            out.gone(change.bytes, change.cells(), change.commitTime());
+            out.gone(change.bytes, change.cells(), change.commitTime(), old);
           } else {
             out.values(change.bytes, change.cells(), change.stamp(), change.commitTime());
           }
         });
     rereads.flush();
     out.flush();
-    return new Outcome.Replay(survivors.lost, hasGaps);
+    return new Outcome.Replay(out.lost, hasGaps);
   }
 
   @Override

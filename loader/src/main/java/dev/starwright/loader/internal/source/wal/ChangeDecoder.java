@@ -1,5 +1,21 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.BadValue;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Codec;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.RowKey;
+import dev.starwright.loader.internal.chunk.Times;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.model.internal.Input;
+import dev.starwright.model.internal.ValueType;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
 /**
  * Turns the log's rows of one relation into a table's changes, in the declared types.
  *

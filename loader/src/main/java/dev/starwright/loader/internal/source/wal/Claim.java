@@ -1,5 +1,23 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.LoadOptions;
+import dev.starwright.loader.WalSetup;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.model.StarwrightException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * One load's hold on a source's slot, taken before the warehouse is written or a snapshot is taken.
  * A slot that was made for a load that does not commit is dropped again.
@@ -138,7 +156,8 @@ final class Claim implements AutoCloseable {
       if (cursor != null && cursor.sharesPublishing(table)) {
         continue;
       }
-      Integer[] oids = table.members().stream().map(LoggedTable.Member::oid).toArray(Integer[]::new);
+      Integer[] oids =
+          table.members().stream().map(LoggedTable.Member::oid).toArray(Integer[]::new);
       Supplier<List<String>> writers =
           () -> session.sql().fetch(WRITERS, DSL.val(oids)).getValues(0, String.class);
       List<String> first = writers.get();

@@ -1,5 +1,8 @@
 package dev.starwright.loader.internal.source.wal;
 
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
+
 /**
  * A table's position in the log.
  *

@@ -1,5 +1,11 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.source.Request;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** What can be told about a table's {@code where} conditions without parsing them. */
 final class Filters {
   private static final Pattern TOKEN =
@@ -11,8 +17,22 @@ final class Filters {
 
   private static final Set<String> OPERATORS =
       Set.of(
-          "and", "or", "not", "is", "null", "true", "false", "in", "like", "ilike", "between",
-          "distinct", "from", "coalesce", "lower", "upper");
+          "and",
+          "or",
+          "not",
+          "is",
+          "null",
+          "true",
+          "false",
+          "in",
+          "like",
+          "ilike",
+          "between",
+          "distinct",
+          "from",
+          "coalesce",
+          "lower",
+          "upper");
 
   private Filters() {}
 

@@ -1,5 +1,9 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Session;
+import org.jooq.Record;
+
 /**
  * A snapshot, and a place in the log before which all its transactions committed.
  *

@@ -1,5 +1,24 @@
 package dev.starwright.loader.internal.source.wal;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Sql;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.concurrent.CancellationException;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGProperty;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A replication connection that streams a slot's changes. The slot moves only when told to. */
 final class LogStream implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogStream.class);

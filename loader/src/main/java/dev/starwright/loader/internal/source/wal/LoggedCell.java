@@ -1,5 +1,14 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.BadValue;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Codec;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.model.internal.Input;
+import dev.starwright.model.internal.ValueType;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+
 /**
  * Where a column is in the log's rows, and its form there.
  *

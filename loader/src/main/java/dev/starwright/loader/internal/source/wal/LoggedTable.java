@@ -1,5 +1,19 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.model.internal.Input;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the catalog says about how a source table appears in the log.
  *

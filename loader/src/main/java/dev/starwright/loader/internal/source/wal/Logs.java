@@ -1,5 +1,31 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.LoadOptions;
+import dev.starwright.loader.WalSetup;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.sql.Endpoint;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.migrations.internal.Bookkeeping;
+import dev.starwright.model.SettingsException;
+import dev.starwright.model.StarwrightException;
+import dev.starwright.model.internal.Capture;
+import dev.starwright.model.internal.Names;
+import dev.starwright.model.internal.Plan;
+import dev.starwright.model.internal.TablePlan;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.slf4j.LoggerFactory;
+
 /** The logs of one warehouse's sources. Only one load at a time may use them. */
 public final class Logs {
   /** A source, and its stream while that is open. */
@@ -135,7 +161,9 @@ public final class Logs {
     }
   }
 
-  /** For each source that is read by WAL, reachable and has a slot, the bytes that it holds back. */
+  /**
+   * For each source that is read by WAL, reachable and has a slot, the bytes that it holds back.
+   */
   public Map<String, Long> lag(Endpoint warehouse) {
     Map<String, Long> lag = new LinkedHashMap<>();
     for (Source source : sources.values()) {

@@ -1,7 +1,16 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.ChunkStream;
+import dev.starwright.loader.internal.source.Request;
+import java.util.function.Consumer;
+
 /** Writes a table's changes into chunks, each as seen when it was committed. */
 final class Observations {
+  /** The keys that existed before the log, and are gone at its end. */
+  long lost;
+
   private final ChunkStream chunks;
   private final Request request;
   private final long readAt;
@@ -19,7 +28,8 @@ final class Observations {
     chunk.endRow(stamp, stamp <= readAt ? Math.max(stamp, commitTime) : commitTime);
   }
 
-  void gone(byte[] bytes, int at, long commitTime) {
+  void gone(byte[] bytes, int at, long commitTime, boolean isLoss) {
+    lost += isLoss ? 1 : 0;
     Chunk chunk = chunks.beginRow();
     chunk.addEncoded(bytes, at, request.keyWidth());
     chunk.endGoneRow(commitTime);

@@ -1,5 +1,9 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.model.StarwrightException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
 /** Waits for something on a source that gives no notice. */
 final class Patience {
   static final Duration FOR_WRITERS = Duration.ofMinutes(5);

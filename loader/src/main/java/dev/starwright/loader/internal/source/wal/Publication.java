@@ -1,5 +1,9 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.sql.Session;
+import org.jooq.Record;
+import org.jooq.impl.DSL;
+
 /**
  * A publication, as the source's catalog has it.
  *

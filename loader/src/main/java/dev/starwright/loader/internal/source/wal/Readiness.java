@@ -1,5 +1,16 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.WalSetup;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.sql.Session;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jooq.Record;
+import org.jooq.impl.DSL;
+
 /** What keeps some tables of a source from being read by WAL, and the SQL that mends it. */
 final class Readiness {
   private static final int OLDEST_SERVER = 14;
@@ -150,8 +161,7 @@ final class Readiness {
       boolean byIndex = identity.isEmpty() && member.index() != null;
       String alter = "alter table " + member.name() + " replica identity ";
       String fix = alter + (byIndex ? "using index " + member.index() : "full") + ";";
-      boolean clashes =
-          identities.removeIf(other -> other.startsWith(alter) && !other.equals(fix));
+      boolean clashes = identities.removeIf(other -> other.startsWith(alter) && !other.equals(fix));
       identities.add(clashes ? alter + "full;" : fix);
     }
   }

@@ -1,5 +1,10 @@
 package dev.starwright.loader.internal.source.wal;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A table as the log describes it, from some change on. */
 record Relation(int oid, String name, List<Relation.Part> columns) {
   /**

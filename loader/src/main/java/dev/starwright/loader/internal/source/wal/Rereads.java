@@ -1,5 +1,25 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.BadRow;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
+import dev.starwright.loader.internal.chunk.RowKey;
+import dev.starwright.loader.internal.chunk.Wire;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.Scans;
+import dev.starwright.loader.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jooq.Condition;
+import org.jooq.QueryPart;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads rows from the snapshot by key, in batches. The snapshot has a row just as its last logged
  * change left it, so each is dated by that commit.
@@ -13,6 +33,7 @@ final class Rereads {
   private final Observations out;
   private final int[] key;
   private final Chunk wanted;
+  private final BitSet old = new BitSet();
 
   Rereads(LoggedTable table, Scans scans, Observations out) {
     this.table = table;
@@ -23,7 +44,8 @@ final class Rereads {
     this.wanted = new Chunk(key.length);
   }
 
-  void add(Spool.Change change) {
+  void add(Spool.Change change, boolean ofOldKey) {
+    old.set(wanted.rows(), ofOldKey);
     wanted.beginRow();
     wanted.addEncoded(change.bytes, change.cells(), key.length);
     wanted.endRow(Micros.NONE, change.commitTime());
@@ -61,7 +83,7 @@ final class Rereads {
     // A bad row is not a delete, and does not say which key it has.
     for (int row = 0; row < wanted.rows() && badRows.isEmpty(); row++) {
       if (!found.get(row)) {
-        out.gone(wanted.data(), wanted.offset(row, 0) - 4, wanted.seenAt(row));
+        out.gone(wanted.data(), wanted.offset(row, 0) - 4, wanted.seenAt(row), old.get(row));
       }
     }
     wanted.clear();

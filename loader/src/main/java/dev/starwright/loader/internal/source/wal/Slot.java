@@ -1,5 +1,18 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.model.StarwrightException;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import org.jooq.Record;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
 /** The replication slot that one warehouse has on one source. */
 record Slot(String name) {
   /**
@@ -35,7 +48,8 @@ record Slot(String name) {
 
   /** The name follows from the two databases, so a load that was killed finds its slot again. */
   static Slot of(String warehouseIdentity, String sourceName, Session source) {
-    return new Slot("starwright_" + digest(List.of(warehouseIdentity, sourceName, identity(source))));
+    return new Slot(
+        "starwright_" + digest(List.of(warehouseIdentity, sourceName, identity(source))));
   }
 
   static String digest(Collection<String> parts) {

@@ -1,5 +1,12 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.source.Connectors;
+import dev.starwright.model.internal.TablePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** The slots of one load. */
 public final class Slots implements AutoCloseable {
   private final List<TablePlan> tables;

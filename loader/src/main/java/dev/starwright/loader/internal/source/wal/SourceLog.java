@@ -1,6 +1,23 @@
 package dev.starwright.loader.internal.source.wal;
 
-/** One source's log within one load: read once for all its tables, and released after the commit. */
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.SourceFault;
+import dev.starwright.loader.internal.sql.Outage;
+import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jooq.QueryPart;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One source's log within one load: read once for all its tables, and released after the commit.
+ */
 final class SourceLog implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SourceLog.class);
 
@@ -80,7 +97,8 @@ final class SourceLog implements AutoCloseable {
   private long decode(long from) {
     String publication = session.render("{0}", DSL.name(claim.publication.name()));
     LogStream stream = claim.source.stream;
-    if (stream == null || !backlogs.values().stream().map(b -> b.from).allMatch(stream::continues)) {
+    if (stream == null
+        || !backlogs.values().stream().map(b -> b.from).allMatch(stream::continues)) {
       claim.source.closeStream();
       claim.slot.awaitRelease(session);
       stream = LogStream.open(claim.source.endpoint, claim.slot, publication, from);

@@ -1,5 +1,19 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.model.StarwrightException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One table's changes, in commit order. The log mixes all tables but a load writes one at a time,
  * so they wait here: the last megabyte in memory, the rest in a private temporary file.

@@ -1,5 +1,11 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.source.Request;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+
 /**
  * Picks the changes of a spool that count. Within a transaction only a key's last write does. A
  * table with versions takes that of every transaction; any other takes only the key's last values,
@@ -18,8 +24,8 @@ final class Survivors {
   /** The changes, each its key's last, whose row must be read from the snapshot. */
   final BitSet doubtful = new BitSet();
 
-  /** At most this many keys that existed before the first change are gone after the last. */
-  long lost;
+  /** The last change of each key that existed before its first. */
+  final BitSet ofOldKey = new BitSet();
 
   private final boolean everyVersion;
   private final boolean uniqueKey;
@@ -101,6 +107,6 @@ final class Survivors {
     }
     boolean known = uniqueKey && trail.isUsable();
     doubtful.set(trail.last, !known);
-    lost += trail.existed && (gone || !known) ? 1 : 0;
+    ofOldKey.set(trail.last, trail.existed);
   }
 }

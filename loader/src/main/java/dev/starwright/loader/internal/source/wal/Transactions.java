@@ -1,5 +1,14 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.Bytes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Follows pgoutput's messages (protocol 1), and hands on the changes that a snapshot sees.
  *
@@ -83,7 +92,9 @@ final class Transactions {
       case 'I', 'U', 'D' -> {
         Relation relation = Objects.requireNonNull(relations.get(Bytes.getInt(message, at + 1)));
         route(
-            current, current.seesOpen, new Held(Objects.requireNonNull(open), relation, message, at));
+            current,
+            current.seesOpen,
+            new Held(Objects.requireNonNull(open), relation, message, at));
       }
       // Types and origins do not matter, and a TRUNCATE shows in its table's layout.
       default -> {}

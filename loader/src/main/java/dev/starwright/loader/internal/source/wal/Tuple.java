@@ -1,5 +1,7 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.Bytes;
+
 /** A view of one row in a pgoutput message. */
 final class Tuple {
   byte[] bytes = new byte[0];

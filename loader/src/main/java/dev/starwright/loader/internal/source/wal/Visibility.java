@@ -1,5 +1,9 @@
 package dev.starwright.loader.internal.source.wal;
 
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Which transactions a snapshot sees. */
 record Visibility(String text, long xmax, Set<Long> running) {
   /** From the text of a {@code pg_snapshot}: {@code xmin:xmax:running,...}. */

@@ -1,5 +1,16 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.Outcome;
+import dev.starwright.loader.internal.source.Presence;
+import dev.starwright.loader.internal.source.Reading;
+import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.Scans;
+import dev.starwright.loader.internal.sql.Session;
+import java.util.function.Consumer;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
 /** One table that is read by WAL. Until a load gives it a log, it can only read all its rows. */
 public final class WalCapture implements Reading {
   final Session session;

@@ -35,6 +35,12 @@ record Bench(
         .with("STARWRIGHT_WAREHOUSE", server.uri(warehouse));
   }
 
+  /** As {@link #forSales}, with a fresh warehouse and a folder of migrations of its own. */
+  Programs apart(String name) {
+    freshDatabase(name);
+    return forSales("shop", name).with("STARWRIGHT_MIGRATIONS", "db/" + name);
+  }
+
   String starwright() {
     return checkout.resolve("starwright").toString();
   }

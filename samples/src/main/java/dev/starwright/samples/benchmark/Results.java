@@ -14,6 +14,7 @@ final class Results {
   static final String BASELINE = "baseline";
 
   private final Map<String, Map<String, List<Double>>> seconds = new LinkedHashMap<>();
+  private final List<String> figures = new ArrayList<>();
   private final PrintWriter progress;
   private final boolean verbose;
 
@@ -31,6 +32,14 @@ final class Results {
     progress.printf(Locale.ROOT, "  %-14s %-10s %7.2f s%n", step, contender, taken);
   }
 
+  /** A result that has no baseline. */
+  @SuppressWarnings("AnnotateFormatMethod") // its annotation is not a dependency
+  void figure(String format, Object... values) {
+    String figure = String.format(Locale.ROOT, format, values);
+    figures.add(figure);
+    progress.println("  " + figure);
+  }
+
   /** Shows a timed program's output, if that was asked for. */
   void log(String output) {
     if (verbose) {
@@ -39,6 +48,10 @@ final class Results {
   }
 
   void print(PrintWriter out) {
+    figures.forEach(out::println);
+    if (seconds.isEmpty()) {
+      return;
+    }
     out.printf("%-14s %22s %22s %7s%n", "", STARWRIGHT, BASELINE, "");
     out.printf(
         "%-14s %11s %10s %11s %10s %7s%n", "seconds", "median", "best", "median", "best", "ratio");

@@ -1,0 +1,107 @@
+package dev.starwright.samples.soak;
+
+import java.io.BufferedReader;
+import java.sql.Connection;
+import javax.sql.DataSource;
+import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
+import dev.starwright.loader.LoadException;
+import dev.starwright.loader.LoadListener;
+import java.lang.reflect.Proxy;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+import dev.starwright.loader.Warehouse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.InputStreamReader;
+
+/**
+ * The process that the soak breaks. It loads again and again, and prints a line as each load begins
+ * and ends. A line on its input makes it die right after its next commit; the input's end ends it.
+ */
+public final class LoadLoop implements LoadListener {
+  static final String BEGUN = "begun";
+  static final String LOADED = "loaded";
+  static final String FAILED = "failed: ";
+
+  /** Followed by a name, the variable with a URL. Arguments would show its password to all. */
+  static final String URL_OF = "SOAK_URL_";
+
+  static final String WAREHOUSE = "warehouse";
+  static final int DIED_AFTER_COMMIT = 70;
+
+  private volatile boolean doomed;
+  private volatile boolean dyingAtCommit;
+
+  private LoadLoop() {}
+
+  /** The arguments are the names of the modes. */
+  public static void main(String[] args) throws InterruptedException {
+    new LoadLoop().run(Stream.of(args).map(Mode::valueOf).toList());
+  }
+
+  private void run(List<Mode> modes) throws InterruptedException {
+    new Thread(this::obey).start();
+    Warehouse.Builder builder = Warehouse.of(Mode.model(modes), pool()).listener(this);
+    modes.stream()
+        .map(Mode::source)
+        .distinct()
+        .forEach(source -> builder.source(source, System.getenv(URL_OF + source)));
+    try (Warehouse warehouse = builder.open()) {
+      while (true) {
+        dyingAtCommit = false;
+        System.out.println(BEGUN);
+        try {
+          warehouse.load();
+          System.out.println(LOADED);
+        } catch (LoadException failure) {
+          System.out.println(FAILED + String.valueOf(failure.getMessage()).replace('\n', ' '));
+        }
+        Thread.sleep(50);
+      }
+    }
+  }
+
+  private void obey() {
+    new BufferedReader(new InputStreamReader(System.in, UTF_8))
+        .lines()
+        .forEach(line -> doomed = true);
+    Runtime.getRuntime().halt(0);
+  }
+
+  @Override
+  public void progress(String table, long rowsRead) {
+    dyingAtCommit = doomed;
+  }
+
+  private DataSource pool() {
+    HikariDataSource pool =
+        new HikariDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            return mortal(super.getConnection());
+          }
+        };
+    pool.setJdbcUrl(System.getenv(URL_OF + WAREHOUSE));
+    pool.setMaximumPoolSize(2);
+    return pool;
+  }
+
+  private Connection mortal(Connection connection) {
+    return (Connection)
+        Proxy.newProxyInstance(
+            LoadLoop.class.getClassLoader(),
+            new Class<?>[] {Connection.class},
+            (proxy, method, arguments) -> {
+              try {
+                Object result = method.invoke(connection, arguments);
+                if (dyingAtCommit && method.getName().equals("commit")) {
+                  Runtime.getRuntime().halt(DIED_AFTER_COMMIT);
+                }
+                return result;
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+}

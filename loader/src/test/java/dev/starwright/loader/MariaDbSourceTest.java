@@ -3,6 +3,7 @@ package dev.starwright.loader;
 import static dev.starwright.loader.Shop.SHOP;
 import static dev.starwright.model.Dsl.bigint;
 import static dev.starwright.model.Dsl.dimension;
+import static dev.starwright.model.Dsl.instant;
 import static dev.starwright.model.Dsl.integer;
 import static dev.starwright.model.Dsl.starOf;
 import static dev.starwright.model.Dsl.text;
@@ -11,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.starwright.local.Relay;
 import dev.starwright.model.Dimension;
 import dev.starwright.model.Star;
 import java.sql.Connection;
@@ -49,6 +51,24 @@ class MariaDbSourceTest extends MariaDbScenario {
     shop.execute("update things set name = 'B' where id = 77");
     assertThat(read()).isBetween(1L, 100L);
     assertThat(stored("name")).containsOnlyOnce("B");
+  }
+
+  @Test
+  void deleteCostsLittleMoreThanTheDigests() {
+    fill(20_000);
+    shop.execute(
+        "alter table things modify id bigint",
+        "insert into things (id) values (-9223372036854775808), (9223372036854775807), (0), (-7)");
+    try (Relay relay = Relay.to(url)) {
+      url = relay.url();
+      migrate(things(SHOP.table("things"), text("name"), instant("updated_at")));
+      warehouse.load();
+      long fullRead = relay.sent();
+      shop.execute("delete from things where id <= 0 or id mod 2000 = 0");
+      assertThat(loadThings()).isEqualTo("deleted=13");
+      assertThat(relay.sent() - fullRead).isLessThan(fullRead / 10);
+      warehouse.close();
+    }
   }
 
   @Test
@@ -182,7 +202,8 @@ class MariaDbSourceTest extends MariaDbScenario {
     warehouse.close();
     target.execute("drop schema starwright, public cascade; create schema public");
     migrate(things(SHOP.table("things").changedByWal(), text("name")));
-    assertThat(refusedLoad()).hasMessageContainingAll("changedByWal needs PostgreSQL", "MariaDB");
+    assertThat(refusedLoad())
+        .hasMessageContainingAll("must be PostgreSQL", "changedByWal", "changedSince");
   }
 
   @Test

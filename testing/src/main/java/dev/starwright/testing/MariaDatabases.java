@@ -25,7 +25,7 @@ public final class MariaDatabases {
 
   /** The JDBC URL of a new, empty database, for a user with every privilege. */
   public static String create() {
-    LocalMariaDb.program().orElseThrow(() -> Needs.missing("MariaDB's server, mariadbd"));
+    Needs.mariaDb();
     String name = "test_" + SEQUENCE.incrementAndGet();
     Shared.SERVER.execute("create database " + name);
     return Shared.SERVER.url(name);

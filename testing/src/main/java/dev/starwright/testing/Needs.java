@@ -1,5 +1,6 @@
 package dev.starwright.testing;
 
+import dev.starwright.local.LocalMariaDb;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,13 @@ public final class Needs {
         .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
         .findFirst()
         .orElseThrow(() -> missing("the program " + name));
+  }
+
+  /** MariaDB's server. */
+  public static void mariaDb() {
+    if (LocalMariaDb.program().isEmpty()) {
+      throw missing("the program mariadbd");
+    }
   }
 
   /** What to throw when something else is absent. */

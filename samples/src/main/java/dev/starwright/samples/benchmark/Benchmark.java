@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     description = "Times whole commands beside hand-written SQL, on a PostgreSQL of its own.")
 public final class Benchmark implements Callable<Integer> {
-  private static final List<Case> CASES = List.of(new LoadCase(), new DigestCase(), new MariaDbCase());
+  private static final List<Case> CASES =
+      List.of(new LoadCase(), new DigestCase(), new MariaDbCase());
   private static final String HEAP = "-Xmx512m";
   private static final Map<String, String> SERVER_SETTINGS =
       Map.of(

@@ -1,9 +1,10 @@
 package dev.starwright.samples.benchmark;
 
+import dev.starwright.local.Relay;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.starwright.local.Relay;
+
 /** The bytes that a source in snapshot mode sends, counted on a relay, against a full read's. */
 final class DigestCase implements Case {
   private static final String SOURCE = "shop";
@@ -59,7 +60,10 @@ final class DigestCase implements Case {
                   .results()
                   .figure(
                       "digests, %s: %.2f s, %,d bytes, %.2f%% of a full read",
-                      step, cost.time().toMillis() / 1e3, cost.bytes(), 100 * cost.bytes() / fullRead));
+                      step,
+                      cost.time().toMillis() / 1e3,
+                      cost.bytes(),
+                      100 * cost.bytes() / fullRead));
     }
   }
 

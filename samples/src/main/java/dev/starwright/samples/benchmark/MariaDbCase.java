@@ -1,8 +1,9 @@
 package dev.starwright.samples.benchmark;
 
-import java.time.Duration;
 import dev.starwright.local.LocalMariaDb;
 import java.nio.file.Path;
+import java.time.Duration;
+
 /** The sample star from a MariaDB source of the same size, in a small heap. */
 final class MariaDbCase implements Case {
   private static final String HEAP = "-Xmx256m";

@@ -1,19 +1,21 @@
 package dev.starwright.samples.benchmark;
 
-import dev.starwright.model.Database;
-import dev.starwright.model.Dimension;
-import dev.starwright.model.Model;
-import dev.starwright.model.OnDelete;
-import dev.starwright.model.Star;
 import static dev.starwright.model.Dsl.bigint;
-import static dev.starwright.model.Dsl.text;
+import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.decimal;
 import static dev.starwright.model.Dsl.dimension;
 import static dev.starwright.model.Dsl.fact;
 import static dev.starwright.model.Dsl.instant;
 import static dev.starwright.model.Dsl.integer;
-import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.starOf;
+import static dev.starwright.model.Dsl.text;
+
+import dev.starwright.model.Database;
+import dev.starwright.model.Dimension;
+import dev.starwright.model.Model;
+import dev.starwright.model.OnDelete;
+import dev.starwright.model.Star;
+
 /** The sample star with no stamps to go by. */
 public final class SalesByDigests implements Model {
   public SalesByDigests() {}

@@ -1,19 +1,19 @@
 package dev.starwright.samples.soak;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Writers that keep changing a source, with rollbacks, forgotten stamps and long transactions.
@@ -65,7 +65,8 @@ final class Application implements AutoCloseable {
   private Connection connect() throws SQLException {
     Connection connection = DriverManager.getConnection(url);
     try (Statement statement = connection.createStatement()) {
-      statement.execute(url.contains("mariadb") ? "set time_zone = '+00:00'" : "set time zone 'UTC'");
+      statement.execute(
+          url.contains("mariadb") ? "set time_zone = '+00:00'" : "set time zone 'UTC'");
     }
     connection.setAutoCommit(false);
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);

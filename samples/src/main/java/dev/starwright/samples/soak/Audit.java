@@ -1,17 +1,18 @@
 package dev.starwright.samples.soak;
 
-import java.util.ArrayList;
+import dev.starwright.loader.Warehouse;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Set;
-import java.sql.Statement;
-import dev.starwright.loader.Warehouse;
+
 /** Compares a warehouse with its sources at rest, in plain SQL and then by {@code verify}. */
 record Audit(List<Mode> modes, Map<String, String> urls) {
   private static final String VERSIONS_OUT_OF_ORDER =

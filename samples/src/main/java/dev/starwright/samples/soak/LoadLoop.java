@@ -1,19 +1,20 @@
 package dev.starwright.samples.soak;
 
-import java.io.BufferedReader;
-import java.sql.Connection;
-import javax.sql.DataSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.zaxxer.hikari.HikariDataSource;
-import java.lang.reflect.InvocationTargetException;
-import java.util.List;
 import dev.starwright.loader.LoadException;
 import dev.starwright.loader.LoadListener;
-import java.lang.reflect.Proxy;
-import java.sql.SQLException;
-import java.util.stream.Stream;
 import dev.starwright.loader.Warehouse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 
 /**
  * The process that the soak breaks. It loads again and again, and prints a line as each load begins

@@ -1,20 +1,21 @@
 package dev.starwright.samples.soak;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
-import java.time.Duration;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.lang.ProcessBuilder.Redirect;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Runs a {@link LoadLoop} in a process of its own, and follows what it says. */
 final class Loader implements AutoCloseable {
@@ -24,8 +25,7 @@ final class Loader implements AutoCloseable {
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
   private final AtomicLong failures;
 
-  Loader(List<Mode> modes, Map<String, String> urls, AtomicLong failures)
-      throws IOException {
+  Loader(List<Mode> modes, Map<String, String> urls, AtomicLong failures) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));

@@ -1,18 +1,20 @@
 package dev.starwright.samples.soak;
 
-import dev.starwright.model.DatabaseRows;
-import dev.starwright.model.Dimension;
-import dev.starwright.model.Fact;
-import java.util.List;
-import java.util.Locale;
-import dev.starwright.model.Model;
-import dev.starwright.model.OnDelete;
 import static dev.starwright.model.Dsl.bigint;
+import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.dimension;
 import static dev.starwright.model.Dsl.fact;
 import static dev.starwright.model.Dsl.instant;
-import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.starOf;
+
+import dev.starwright.model.DatabaseRows;
+import dev.starwright.model.Dimension;
+import dev.starwright.model.Fact;
+import dev.starwright.model.Model;
+import dev.starwright.model.OnDelete;
+import java.util.List;
+import java.util.Locale;
+
 /** A way to capture changes. Each has a dimension and a fact of its own in the soak's star. */
 enum Mode {
   SNAPSHOT,

@@ -1,25 +1,26 @@
 package dev.starwright.samples.soak;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Collections;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
+import dev.starwright.loader.Warehouse;
 import dev.starwright.local.LocalMariaDb;
 import dev.starwright.local.LocalPostgres;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.Random;
 import dev.starwright.local.Relay;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import dev.starwright.loader.Warehouse;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** The servers, their writers, and a loader that reaches them through relays. */
 final class Rig implements AutoCloseable {
   private final Path folder;

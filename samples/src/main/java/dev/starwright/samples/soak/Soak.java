@@ -1,26 +1,28 @@
 package dev.starwright.samples.soak;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import java.util.EnumMap;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import java.io.PrintWriter;
 import java.util.Random;
-import java.sql.SQLException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
 /** The program behind {@code samples/soak}. */
 @Command(
     name = "samples/soak",
     sortOptions = false,
-    description = "Breaks running loads on servers of its own, and checks every row after each fault.")
+    description =
+        "Breaks running loads on servers of its own, and checks every row after each fault.")
 public final class Soak implements Callable<Integer> {
   @Option(names = "--faults", description = "How many. Default: ${DEFAULT-VALUE}.")
   int faults = 200;
@@ -56,7 +58,8 @@ public final class Soak implements Callable<Integer> {
     if (faults < 1) {
       throw new CommandLine.ParameterException(commandLine, "--faults must be 1 or more.");
     }
-    List<Mode> modes = chosen.isEmpty() ? List.of(Mode.values()) : chosen.stream().distinct().toList();
+    List<Mode> modes =
+        chosen.isEmpty() ? List.of(Mode.values()) : chosen.stream().distinct().toList();
     Path folder = Files.createTempDirectory("starwright-soak");
     folder.toFile().deleteOnExit();
     Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
@@ -65,12 +68,15 @@ public final class Soak implements Callable<Integer> {
       for (Fault fault : schedule()) {
         struck.merge(fault, 1, Integer::sum);
         int number = struck.values().stream().mapToInt(Integer::intValue).sum();
-        commandLine.getErr().println("Fault " + number + " of " + faults + ": " + fault.description);
+        commandLine
+            .getErr()
+            .println("Fault " + number + " of " + faults + ": " + fault.description);
         rig.strike(fault);
         rig.check();
       }
       PrintWriter out = commandLine.getOut();
-      struck.forEach((fault, times) -> out.printf(Locale.ROOT, "%5d  %s%n", times, fault.description));
+      struck.forEach(
+          (fault, times) -> out.printf(Locale.ROOT, "%5d  %s%n", times, fault.description));
       out.printf(
           "Survived %s faults with no row lost or doubled: seed %s, modes %s.%n"
               + "The sources committed %s transactions, and %s loads failed and were repeated.%n",

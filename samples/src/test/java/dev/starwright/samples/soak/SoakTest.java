@@ -1,20 +1,21 @@
 package dev.starwright.samples.soak;
 
-import dev.starwright.local.LocalMariaDb;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.starwright.testing.Needs;
 import java.io.PrintWriter;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.io.StringWriter;
+import org.junit.jupiter.api.Test;
 
 class SoakTest {
   @Test
   void everyModeSurvivesEveryKindOfFault() {
-    LocalMariaDb.program().orElseThrow(() -> Needs.missing("MariaDB's server, mariadbd"));
+    Needs.mariaDb();
     StringWriter output = new StringWriter();
     PrintWriter printer = new PrintWriter(output, true);
 
-    int exit = new Soak().commandLine.setOut(printer).setErr(printer).execute("--faults=6", "--seed=7");
+    int exit =
+        new Soak().commandLine.setOut(printer).setErr(printer).execute("--faults=6", "--seed=7");
 
     assertThat(exit).as(output.toString()).isZero();
     for (Fault fault : Fault.values()) {

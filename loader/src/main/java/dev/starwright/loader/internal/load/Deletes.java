@@ -54,9 +54,8 @@ final class Deletes {
     if (buckets == null) {
       present = stage(presence.keys()::keys);
     } else {
-      int count =
-          (int) Long.highestOneBit(Math.min(MAX_BUCKETS, 1 + table.state.held / ROWS_PER_BUCKET));
-      KeyHash hash = new KeyHash(Sql.fields("t", table.key));
+      int count = bucketsFor(presence);
+      KeyHash hash = buckets.hash(Sql.fields("t", table.key));
       long[] theirs = buckets.sums(count, Tables.retainedFrom(table.plan, readAt));
       long[] ours = hash.sums(session, stored, expected, count);
       BitSet differing = new BitSet();
@@ -86,6 +85,15 @@ final class Deletes {
       applier.delete(keys, readAt);
     }
     return true;
+  }
+
+  /** More buckets mean more sums to send, and fewer keys for each row that is missing. */
+  private int bucketsFor(Presence presence) {
+    long held = table.state.held;
+    long missing = presence.isCounted() ? Math.max(0, held - presence.count()) : 0;
+    long balanced = Math.min(held / 16, (long) Math.sqrt((double) missing * held));
+    long wanted = 1 + Math.max(held / ROWS_PER_BUCKET, balanced);
+    return (int) Long.highestOneBit(Math.min(MAX_BUCKETS, wanted));
   }
 
   private Target stage(Consumer<Consumer<Chunk>> scan) {

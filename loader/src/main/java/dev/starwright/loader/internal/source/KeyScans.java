@@ -3,13 +3,20 @@ package dev.starwright.loader.internal.source;
 import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.sql.KeyHash;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the keys in a snapshot. */
 public interface KeyScans {
   /** The buckets of a source whose keys hash as a warehouse's do, to narrow the search. */
   interface Buckets {
+    /** The same hash, of the warehouse's columns. */
+    default KeyHash hash(List<Field<Object>> key) {
+      return new KeyHash(key);
+    }
+
     /** As {@link KeyHash#sums}, leaving out rows that the source may purge before the instant. */
     long[] sums(int buckets, long retainedFrom);
 

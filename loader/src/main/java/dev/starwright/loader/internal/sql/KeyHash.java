@@ -18,7 +18,24 @@ public final class KeyHash {
   private final Field<Long> hash;
 
   public KeyHash(List<? extends Field<?>> key) {
-    this.hash = of(key);
+    this(of(key));
+  }
+
+  public KeyHash(Field<Long> hash) {
+    this.hash = hash;
+  }
+
+  /**
+   * A hash of whole numbers that any database computes alike. It is weak but never zero, so its sum
+   * does tell a set of keys from a part of that set.
+   */
+  public static Field<Long> portable(List<? extends Field<?>> key) {
+    Field<?> hash = DSL.inline(0);
+    for (Field<?> part : key) {
+      hash =
+          DSL.field("mod(({0} + abs(mod({1}, 4294967291))) * 279470273, 4294967291)", hash, part);
+    }
+    return DSL.field("(coalesce({0}, 0) + 1)", Long.class, hash);
   }
 
   public static Field<Long> of(List<? extends Field<?>> values) {

@@ -57,12 +57,16 @@ public final class Session implements AutoCloseable {
 
   /** Takes over the connection. */
   public Session(Connection connection, String name) {
+    this(connection, name, "");
+  }
+
+  private Session(Connection connection, String name, String wayOut) {
     this.connection = connection;
     this.sql = Sql.on(connection);
     try {
       if (!isPostgres(connection)) {
         connection.close();
-        throw new StarwrightException("Cannot use " + name + ": it must be PostgreSQL.");
+        throw new StarwrightException("Cannot use " + name + ": it must be PostgreSQL." + wayOut);
       }
       this.postgres = connection.unwrap(PGConnection.class);
       this.wasAutoCommit = connection.getAutoCommit();
@@ -82,6 +86,11 @@ public final class Session implements AutoCloseable {
 
   public static Session open(Endpoint endpoint) {
     return new Session(endpoint.connect(), endpoint.name());
+  }
+
+  /** With what to add to the refusal if the database is of another make. */
+  public static Session open(Endpoint endpoint, String wayOut) {
+    return new Session(endpoint.connect(), endpoint.name(), wayOut);
   }
 
   /** Starts a transaction of the given kind, with settings that leave nothing to the server's. */

@@ -1,9 +1,9 @@
 package dev.starwright.loader.internal.source.jdbc;
 
 import dev.starwright.loader.internal.chunk.Chunk;
-import dev.starwright.loader.internal.source.Observations;
 import dev.starwright.loader.internal.source.Request;
 import dev.starwright.loader.internal.source.RowScans;
+import dev.starwright.loader.internal.source.ScanRows;
 import dev.starwright.loader.internal.source.Selection;
 import dev.starwright.loader.internal.source.SourceFault;
 import dev.starwright.loader.internal.source.Stamps;
@@ -90,12 +90,19 @@ class JdbcScans implements RowScans {
 
   @Override
   public void keys(Consumer<Chunk> sink) {
-    scan(cells.subList(0, request.keyWidth()), request.keyWidth(), DSL.noCondition(), sink);
+    keys(DSL.noCondition(), sink);
+  }
+
+  void keys(Condition filter, Consumer<Chunk> sink) {
+    scan(keyCells(), request.keyWidth(), filter, sink);
+  }
+
+  List<Cell> keyCells() {
+    return cells.subList(0, request.keyWidth());
   }
 
   private Scanned scan(List<Cell> wanted, int width, Condition filter, Consumer<Chunk> sink) {
-    Observations observations =
-        new Observations(request, width, stamps.isId(), readAt.getAsLong(), sink);
+    ScanRows observations = new ScanRows(request, width, stamps.isId(), readAt.getAsLong(), sink);
     @Nullable Object[] values = new Object[wanted.size()];
     long rows =
         stream(

@@ -1,24 +1,29 @@
 package dev.starwright.loader.internal.source.jdbc;
 
 import dev.starwright.loader.internal.chunk.Bytes;
+import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.source.KeyScans;
 import dev.starwright.loader.internal.source.Scans;
 import dev.starwright.loader.internal.source.jdbc.Cell.Form;
+import dev.starwright.loader.internal.sql.KeyHash;
 import dev.starwright.model.internal.ValueType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Digests in MySQL. They are made of bytes, so no collation takes part. Text is hashed cell by
  * cell: it can then neither hold the separator nor outgrow max_allowed_packet, past which a
  * concatenation is NULL.
  */
-final class MySqlScans extends JdbcScans implements Scans {
+final class MySqlScans extends JdbcScans implements Scans, KeyScans.Buckets {
   /** Three bytes of bucket and recency, and eight of digest: text would double the traffic. */
   private static final String PACKED =
       """
@@ -78,16 +83,55 @@ final class MySqlScans extends JdbcScans implements Scans {
 
   @Override
   public Condition inBuckets(BitSet chosen, int buckets) {
-    String bitmap = HexFormat.of().formatHex(chosen.toByteArray());
-    return DSL.condition(
-        "(ascii(substring({0}, ({1} >> 3) + 1, 1)) >> ({1} & 7)) & 1 = 1",
-        DSL.field("x'" + bitmap + "'"), bucket(buckets));
+    return among(chosen, bucket(buckets));
+  }
+
+  /** Only where the warehouse has every key of the source and no key can be there twice. */
+  @Override
+  public @Nullable Buckets buckets(String flavour) {
+    boolean whole = request.key().stream().allMatch(part -> part.type().isWhole());
+    return whole && hasUniqueKeys() && request.feed().retention() == null ? this : null;
+  }
+
+  @Override
+  public KeyHash hash(List<Field<Object>> key) {
+    return new KeyHash(KeyHash.portable(key));
+  }
+
+  @Override
+  public long[] sums(int buckets, long retainedFrom) {
+    long[] sums = new long[buckets];
+    stream(
+        DSL.select(lowBits(keyHash(), buckets), DSL.sum(keyHash()))
+            .from(selection.from())
+            .where(selection.where())
+            .groupBy(DSL.field("1")),
+        row -> sums[row.getInt(1)] = row.getLong(2));
+    return sums;
+  }
+
+  @Override
+  public void keys(BitSet chosen, int buckets, Consumer<Chunk> sink) {
+    keys(among(chosen, lowBits(keyHash(), buckets)), sink);
+  }
+
+  private Field<Long> keyHash() {
+    return KeyHash.portable(keyCells().stream().map(Cell::selected).toList());
   }
 
   private Field<Object> bucket(int buckets) {
-    return DSL.field(
-        "(crc32({0}) & {1})",
-        spelled(cells.subList(0, request.keyWidth())), DSL.inline(buckets - 1));
+    return lowBits(DSL.field("crc32({0})", spelled(keyCells())), buckets);
+  }
+
+  private static Field<Object> lowBits(Field<?> hash, int buckets) {
+    return DSL.field("({0} & {1})", hash, DSL.inline(buckets - 1));
+  }
+
+  private static Condition among(BitSet chosen, Field<Object> bucket) {
+    String bitmap = HexFormat.of().formatHex(chosen.toByteArray());
+    return DSL.condition(
+        "(ascii(substring({0}, ({1} >> 3) + 1, 1)) >> ({1} & 7)) & 1 = 1",
+        DSL.field("x'" + bitmap + "'"), bucket);
   }
 
   private static Field<Object> spelled(List<Cell> cells) {

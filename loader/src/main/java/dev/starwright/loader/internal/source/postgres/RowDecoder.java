@@ -1,15 +1,14 @@
 package dev.starwright.loader.internal.source.postgres;
 
-import dev.starwright.loader.internal.chunk.BadRow;
 import dev.starwright.loader.internal.chunk.BadValue;
 import dev.starwright.loader.internal.chunk.Bytes;
 import dev.starwright.loader.internal.chunk.Chunk;
-import dev.starwright.loader.internal.chunk.ChunkStream;
 import dev.starwright.loader.internal.chunk.Codec;
 import dev.starwright.loader.internal.chunk.Micros;
 import dev.starwright.loader.internal.chunk.Times;
 import dev.starwright.loader.internal.chunk.Wire;
 import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.ScanRows;
 import dev.starwright.loader.internal.sql.Session;
 import java.util.List;
 import java.util.Objects;
@@ -22,28 +21,21 @@ final class RowDecoder implements Session.RowReader {
   private final Wire[] wires;
   private final Codec[] codecs;
   private final boolean stampIsId;
-  private final long readAt;
-  private final ChunkStream chunks;
-  private long mark = Micros.NONE;
+  private final ScanRows rows;
 
   /** The cells are the request's first {@code width} inputs, then any stamps. */
   RowDecoder(
       Request request, List<Shape.Cell> cells, int width, long readAt, Consumer<Chunk> sink) {
     this.request = request;
     this.wires = cells.stream().map(Shape.Cell::wire).toArray(Wire[]::new);
-    this.codecs =
-        request.inputs().stream()
-            .limit(width)
-            .map(input -> new Codec(input.type(), request.feed().zone()))
-            .toArray(Codec[]::new);
     this.stampIsId = wires.length > width && wires[width].isWhole();
-    this.readAt = readAt;
-    this.chunks = new ChunkStream(width, sink);
+    this.rows = new ScanRows(request, width, stampIsId, readAt, sink);
+    this.codecs = rows.codecs();
   }
 
   @Override
   public void read(byte[] bytes, int start) {
-    Chunk chunk = chunks.beginRow();
+    Chunk chunk = rows.beginRow();
     long stamp = Micros.NONE;
     int at = start;
     int cell = 0;
@@ -59,19 +51,15 @@ final class RowDecoder implements Session.RowReader {
         at += Math.max(length, 0);
       }
     } catch (BadValue bad) {
-      chunk.rejectRow(badRow(bytes, start, cell, bad));
+      rows.reject(chunk, cell, bad, part -> value(bytes, start, part));
       return;
     }
-    if (stampIsId || stamp <= readAt) {
-      mark = Math.max(mark, stamp);
-    }
-    chunk.endRow(stampIsId ? Micros.NONE : stamp, readAt);
+    rows.endRow(chunk, stamp);
   }
 
   /** Hands on the last rows, and returns the highest stamp that was not in the future. */
   long finish() {
-    chunks.flush();
-    return mark;
+    return rows.finish();
   }
 
   private long stamp(Wire wire, byte[] bytes, int at, int length) throws BadValue {
@@ -86,16 +74,6 @@ final class RowDecoder implements Session.RowReader {
       throw new BadValue("a version cannot start then. Give the row a real stamp, or NULL.");
     }
     return stamp;
-  }
-
-  private BadRow badRow(byte[] bytes, int start, int cell, BadValue bad) {
-    String column =
-        cell < codecs.length
-            ? request.inputs().get(cell).column()
-            : request.feed().capture().stamps().get(cell - codecs.length);
-    String place =
-        BadRow.place(request.feed().place(), request.key(), part -> value(bytes, start, part));
-    return new BadRow(place, column, BadRow.show(value(bytes, start, cell)), bad.reason());
   }
 
   private @Nullable Object value(byte[] bytes, int start, int cell) {

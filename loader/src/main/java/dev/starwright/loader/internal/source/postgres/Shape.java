@@ -2,13 +2,13 @@ package dev.starwright.loader.internal.source.postgres;
 
 import dev.starwright.loader.internal.chunk.Wire;
 import dev.starwright.loader.internal.source.Request;
+import dev.starwright.loader.internal.source.Selection;
 import dev.starwright.loader.internal.source.SourceFault;
 import dev.starwright.loader.internal.source.Stamps;
 import dev.starwright.loader.internal.source.Stamps.Stamp;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.model.StarwrightException;
-import dev.starwright.model.internal.Feed;
 import dev.starwright.model.internal.Input;
 import dev.starwright.model.internal.ValueType.Kind;
 import java.sql.ResultSet;
@@ -34,20 +34,11 @@ record Shape(Table<?> from, Condition where, List<Cell> cells, Stamps stamps) {
 
   /** Asks the source for its types, which also locks its tables until the snapshot ends. */
   static Shape describe(Session session, Request request) {
-    Feed feed = request.feed();
-    String alias = feed.query() == null ? feed.table().get(feed.table().size() - 1) : "source";
-    Table<?> from =
-        feed.query() == null
-            ? DSL.table(DSL.name(feed.table()))
-            : DSL.table("{0} as {1}", Sql.verbatim(feed.query()), DSL.name(alias));
-    Condition where =
-        DSL.and(
-            feed.conditions().stream()
-                .map(sql -> DSL.condition("{0}", Sql.verbatim(sql)))
-                .toList());
-    List<String> names = new ArrayList<>(request.inputs().stream().map(Input::column).toList());
-    names.addAll(feed.capture().stamps());
-    List<Field<Object>> columns = Sql.fields(alias, names);
+    Selection selection = Selection.of(request);
+    Table<?> from = selection.from();
+    Condition where = selection.where();
+    List<String> names = selection.names();
+    List<Field<Object>> columns = selection.columns();
     String probe = session.render("{0} limit 0", DSL.select(columns).from(from).where(where));
 
     try (Statement statement = session.connection().createStatement()) {
@@ -139,10 +130,7 @@ record Shape(Table<?> from, Condition where, List<Cell> cells, Stamps stamps) {
       case TIMESTAMP -> Stamps.Kind.LOCAL;
       case DATE -> Stamps.Kind.DATE;
       default ->
-          throw SourceFault.of(
-              request,
-              "the stamp %s is %s. Name a timestamp or an increasing id."
-                  .formatted(types.getMetaData().getColumnName(i + 1), typeName(types, i)));
+          throw Stamps.unfit(request, types.getMetaData().getColumnName(i + 1), typeName(types, i));
     };
   }
 

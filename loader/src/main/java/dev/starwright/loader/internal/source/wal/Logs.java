@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 import org.slf4j.LoggerFactory;
 
 /** The logs of one warehouse's sources. Only one load at a time may use them. */
@@ -91,7 +90,8 @@ public final class Logs {
   }
 
   private static Session open(Endpoint source) {
-    Session session = Session.open(source);
+    Session session =
+        Session.open(source, " In place of changedByWal, use changedSince or no mode at all.");
     try {
       session.begin("isolation level read committed, read only");
       return session;
@@ -206,7 +206,7 @@ public final class Logs {
 
   private static boolean isPostgres(Endpoint source) throws SQLException {
     try (Connection connection = source.connect()) {
-      return connection.isWrapperFor(PGConnection.class);
+      return Session.isPostgres(connection);
     }
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Collects the rows of one scan as observations in the declared types. A row's cells are the
  * request's first {@code width} inputs, then any stamps.
  */
-public final class Observations {
+public final class ScanRows {
   private final Request request;
   private final Codec[] codecs;
   private final boolean stampIsId;
@@ -23,7 +23,7 @@ public final class Observations {
   private final ChunkStream chunks;
   private long mark = Micros.NONE;
 
-  public Observations(
+  public ScanRows(
       Request request, int width, boolean stampIsId, long readAt, Consumer<Chunk> sink) {
     this.request = request;
     this.codecs =
@@ -38,7 +38,7 @@ public final class Observations {
 
   /** Adds a row of values such as {@link Codec#write} takes. */
   public void add(@Nullable Object[] values) {
-    Chunk chunk = chunks.beginRow();
+    Chunk chunk = beginRow();
     long stamp = Micros.NONE;
     int cell = 0;
     try {
@@ -51,9 +51,23 @@ public final class Observations {
         }
       }
     } catch (BadValue bad) {
-      chunk.rejectRow(badRow(cell, bad, part -> values[part]));
+      reject(chunk, cell, bad, part -> values[part]);
       return;
     }
+    endRow(chunk, stamp);
+  }
+
+  /** For a reader that fills the cells itself, through {@link #codecs}, and ends or rejects it. */
+  public Chunk beginRow() {
+    return chunks.beginRow();
+  }
+
+  public Codec[] codecs() {
+    return codecs.clone();
+  }
+
+  /** The stamp is the row's greatest, or {@link Micros#NONE}. */
+  public void endRow(Chunk chunk, long stamp) {
     if (stampIsId || stamp <= readAt) {
       mark = Math.max(mark, stamp);
     }
@@ -70,12 +84,12 @@ public final class Observations {
     return stampIsId ? Codec.bigint(value) : Times.stamp(value, request.feed().zone());
   }
 
-  private BadRow badRow(int cell, BadValue bad, IntFunction<@Nullable Object> values) {
+  public void reject(Chunk chunk, int cell, BadValue bad, IntFunction<@Nullable Object> values) {
     String column =
         cell < codecs.length
             ? request.inputs().get(cell).column()
             : request.feed().capture().stamps().get(cell - codecs.length);
     String place = BadRow.place(request.feed().place(), request.key(), values);
-    return new BadRow(place, column, BadRow.show(values.apply(cell)), bad.reason());
+    chunk.rejectRow(new BadRow(place, column, BadRow.show(values.apply(cell)), bad.reason()));
   }
 }

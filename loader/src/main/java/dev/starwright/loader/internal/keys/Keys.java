@@ -3,6 +3,7 @@ package dev.starwright.loader.internal.keys;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Micros;
 import dev.starwright.loader.internal.chunk.RowKey;
 import dev.starwright.model.internal.Attribute;
 import dev.starwright.model.internal.DimensionPlan;
@@ -23,7 +24,13 @@ public final class Keys {
 
   private static final int PAGE_BITS = 6;
   private static final int PAGES = 1 << PAGE_BITS;
-  private static final int BYTES_PER_MEMBER = 56;
+  private static final int BYTES_PER_MEMBER = 64;
+
+  /** The rows whose memory is asked for at once. */
+  private static final int BLOCK = 256;
+
+  /** A dimension with pages this light stays in the processor's own cache. */
+  private static final int SMALL_PAGE = 512;
 
   private final long capacity;
   private @Nullable Cache<String, Page> cache;
@@ -93,6 +100,8 @@ public final class Keys {
     private final int[] leading;
     private final Page[] pages = new Page[PAGES];
     private final boolean[] grown = new boolean[PAGES];
+    private final long[] hashes = new long[BLOCK];
+    private final long[] touched = new long[BLOCK];
     private int lastPage;
     private int lastEntry;
 
@@ -103,19 +112,54 @@ public final class Keys {
     }
 
     /**
-     * The surrogate key for the natural key in these cells, as of the instant: -1 if a part of it
-     * is NULL, and {@link #MISSING} if the member is not cached.
+     * Replaces each {@link #MISSING} in {@code found} with the surrogate key for that row's natural
+     * key as of its instant, or -1 if a part of the key is NULL. Returns how many are not cached.
+     *
+     * @param time the cell with the instant, or -1 if there is none
      */
-    public long keyAt(Chunk chunk, int row, int[] columns, long instant) {
-      return probe.read(chunk, row, columns)
-          ? page(pageNumber()).keyAt(probe, instant)
-          : Names.UNKNOWN;
+    public int resolve(Chunk chunk, int[] columns, int time, long[] found) {
+      int missing = 0;
+      for (int from = 0; from < found.length; from += BLOCK) {
+        int to = Math.min(found.length, from + BLOCK);
+        if (page(0).weight() > SMALL_PAGE) {
+          prefetch(chunk, columns, from, to);
+        }
+        for (int row = from; row < to; row++) {
+          if (found[row] == MISSING) {
+            long instant = time < 0 ? Micros.NONE : chunk.getLong(row, time);
+            found[row] =
+                probe.read(chunk, row, columns)
+                    ? page(pageOf(probe.hash)).keyAt(probe, instant)
+                    : Names.UNKNOWN;
+            missing += found[row] == MISSING ? 1 : 0;
+          }
+        }
+      }
+      return missing;
+    }
+
+    /**
+     * A lookup waits for main memory twice. Short loops of independent reads let the processor wait
+     * for many at once.
+     */
+    private void prefetch(Chunk chunk, int[] columns, int from, int to) {
+      int count = to - from;
+      for (int i = 0; i < count; i++) {
+        probe.read(chunk, from + i, columns);
+        hashes[i] = probe.hash;
+      }
+      for (int i = 0; i < count; i++) {
+        touched[i] = page(pageOf(hashes[i])).firstEntry(hashes[i]);
+      }
+      for (int i = 0; i < count; i++) {
+        touched[i] = pages[pageOf(hashes[i])].header((int) touched[i]);
+      }
     }
 
     /** Starts afresh the timeline of the natural key in the row's first cells. */
     public void begin(Chunk chunk, int row) {
       probe.read(chunk, row, leading);
-      lastPage = pageNumber();
+      lastPage = pageOf(probe.hash);
       lastEntry = page(lastPage).begin(probe);
       grown[lastPage] = true;
     }
@@ -133,8 +177,8 @@ public final class Keys {
       pages[lastPage].append(lastEntry, start, key);
     }
 
-    private int pageNumber() {
-      return (int) (probe.hash >>> (Long.SIZE - PAGE_BITS));
+    private static int pageOf(long hash) {
+      return (int) (hash >>> (Long.SIZE - PAGE_BITS));
     }
 
     private Page page(int number) {

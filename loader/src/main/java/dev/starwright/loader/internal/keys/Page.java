@@ -12,7 +12,10 @@ final class Page {
   static final int WORDS_PER_WEIGHT = 4;
 
   private long[] words = new long[64];
-  private int[] slots = new int[16];
+
+  /** Each has half of a key's hash, which spares most visits to other entries, and its offset. */
+  private long[] slots = new long[16];
+
   private int used = 1; // offset 0 marks a free slot
   private int entries;
 
@@ -20,9 +23,18 @@ final class Page {
     return (used + WORDS_PER_WEIGHT - 2) / WORDS_PER_WEIGHT;
   }
 
+  /** The entry in the first slot that a search for the hash would try. */
+  int firstEntry(long hash) {
+    return (int) slots[(int) hash & (slots.length - 1)];
+  }
+
+  long header(int entry) {
+    return words[entry];
+  }
+
   /** The key of the last version that starts at or before the instant, else of the first. */
   long keyAt(Probe probe, long instant) {
-    int entry = slots[slotOf(probe)];
+    int entry = (int) slots[slotOf(probe)];
     if (entry == 0) {
       return Keys.MISSING;
     }
@@ -51,7 +63,7 @@ final class Page {
     }
     reserve(1 + probe.size);
     int entry = used;
-    slots[slot] = entry;
+    slots[slot] = probe.hash << 32 | entry;
     words[used++] = (long) probe.size << 32;
     System.arraycopy(probe.words, 0, words, used, probe.size);
     used += probe.size;
@@ -81,27 +93,25 @@ final class Page {
   private int slotOf(Probe probe) {
     int mask = slots.length - 1;
     int slot = (int) probe.hash & mask;
-    while (slots[slot] != 0 && !isEntryOf(slots[slot], probe)) {
+    while (slots[slot] != 0
+        && !((int) (slots[slot] >>> 32) == (int) probe.hash
+            && isEntryOf((int) slots[slot], probe))) {
       slot = (slot + 1) & mask;
     }
     return slot;
   }
 
   private void rehash() {
-    int[] old = slots;
-    slots = new int[2 * old.length];
+    long[] old = slots;
+    slots = new long[2 * old.length];
     int mask = slots.length - 1;
-    for (int entry : old) {
-      if (entry != 0) {
-        long hash = 0;
-        for (int i = 0; i < (int) (words[entry] >>> 32); i++) {
-          hash = Probe.mix(hash, words[entry + 1 + i]);
-        }
-        int slot = (int) hash & mask;
+    for (long taken : old) {
+      if (taken != 0) {
+        int slot = (int) (taken >>> 32) & mask;
         while (slots[slot] != 0) {
           slot = (slot + 1) & mask;
         }
-        slots[slot] = entry;
+        slots[slot] = taken;
       }
     }
   }

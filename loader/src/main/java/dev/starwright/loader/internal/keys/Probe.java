@@ -57,12 +57,8 @@ final class Probe {
       words = Arrays.copyOf(words, 2 * size);
     }
     words[size++] = word;
-    hash = mix(hash, word);
-  }
-
-  static long mix(long hash, long word) {
     long mixed = (hash ^ word) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
-    return mixed ^ (mixed >>> 32);
+    hash = mixed ^ (mixed >>> 32);
   }
 }

@@ -1,7 +1,6 @@
 package dev.starwright.loader.internal.load;
 
 import dev.starwright.loader.internal.chunk.Chunk;
-import dev.starwright.loader.internal.chunk.Micros;
 import dev.starwright.loader.internal.chunk.RowKey;
 import dev.starwright.loader.internal.history.Fold;
 import dev.starwright.loader.internal.keys.Keys;
@@ -51,7 +50,7 @@ final class Lookup {
     long[] found = new long[facts.rows()];
     int missing;
     try (Keys.Timelines timelines = keys.open(plan)) {
-      missing = fill(found, facts, columns, time, timelines);
+      missing = timelines.resolve(facts, columns, time, found);
     }
     if (missing == 0) {
       return found;
@@ -69,9 +68,9 @@ final class Lookup {
         Chunk wanted = missingKeys(found, facts, columns);
         members.cache(wanted, edits(wanted), timelines);
       }
-      if (fill(found, facts, columns, time, timelines) > 0) {
+      if (timelines.resolve(facts, columns, time, found) > 0) {
         infer(missingKeys(found, facts, columns), facts.seenAt(0), timelines);
-        fill(found, facts, columns, time, timelines);
+        timelines.resolve(facts, columns, time, found);
       }
     }
     return found;
@@ -82,19 +81,6 @@ final class Lookup {
     return !scanned
         && expected * SCANNED_PER_FETCH >= members.size()
         && members.size() <= keys.capacity() / 2;
-  }
-
-  private static int fill(
-      long[] found, Chunk facts, int[] columns, int time, Keys.Timelines timelines) {
-    int missing = 0;
-    for (int row = 0; row < found.length; row++) {
-      if (found[row] == Keys.MISSING) {
-        long instant = time < 0 ? Micros.NONE : facts.getLong(row, time);
-        found[row] = timelines.keyAt(facts, row, columns, instant);
-        missing += found[row] == Keys.MISSING ? 1 : 0;
-      }
-    }
-    return missing;
   }
 
   private static Chunk missingKeys(long[] found, Chunk facts, int[] columns) {

@@ -27,7 +27,7 @@ final class BulkLoad {
       join pg_catalog.pg_class i on i.oid = x.indexrelid
       join pg_catalog.pg_class t on t.oid = x.indrelid
       left join pg_catalog.pg_constraint c on c.conindid = i.oid and c.contype in ('p', 'u')
-      where t.oid = cast({0} as regclass) and t.relkind = 'r' and i.relname in ({1})
+      where t.oid = {0} and t.relkind = 'r' and i.relname in ({1})
         and pg_has_role(t.relowner, 'usage') and has_schema_privilege(t.relnamespace, 'create')
         and not x.indisreplident and not x.indisclustered
         and i.reloptions is null and i.reltablespace = 0
@@ -35,6 +35,10 @@ final class BulkLoad {
           where refobjid in (i.oid, c.oid) and objid <> i.oid and deptype <> 'i')
         and not exists (select from pg_catalog.pg_description where objoid in (i.oid, c.oid))
       order by i.oid""";
+
+  private static final int SMALL_RUNS_FROM = 200_000;
+  private static final int SORT_KILOBYTES = 12 * 1024;
+  private static final int ROWS_PER_SORT_KILOBYTE = 256;
 
   private final TableLoad table;
   private final Session session;
@@ -62,9 +66,7 @@ final class BulkLoad {
             .<Field<String>>map(DSL::inline)
             .toList();
     List<Record> indexes =
-        session
-            .sql()
-            .fetch(REBUILDABLE, DSL.inline(session.render("{0}", table.table)), DSL.list(names));
+        session.sql().fetch(REBUILDABLE, session.oidOf(table.table), DSL.list(names));
     if (indexes.isEmpty() || !tryLock()) {
       return true;
     }
@@ -110,8 +112,43 @@ final class BulkLoad {
   }
 
   void finish() {
-    rebuilds.forEach(session::executeVerbatim);
+    if (!rebuilds.isEmpty() && table.tally.read >= SMALL_RUNS_FROM && hasNoOptions()) {
+      rebuildInSmallRuns();
+    } else {
+      rebuilds.forEach(session::executeVerbatim);
+    }
     rebuilds.clear();
     session.endCopy();
+  }
+
+  /**
+   * Sorting in runs that fit the processor's cache beats one large sort: 3.4 s against 4.1 s for
+   * four indexes on 3 million rows, on two cores. With so little memory PostgreSQL uses a worker
+   * only if the table asks for one.
+   */
+  private void rebuildInSmallRuns() {
+    long kilobytes = Math.max(SORT_KILOBYTES, table.tally.read / ROWS_PER_SORT_KILOBYTE);
+    session
+        .sql()
+        .execute(
+            """
+            select set_config(name, cast(least(cast(setting as bigint), {1}) as text), true)
+            from pg_catalog.pg_settings where name = 'maintenance_work_mem';
+            alter table {0} set (parallel_workers = 1)""",
+            table.table, DSL.inline(kilobytes));
+    rebuilds.forEach(session::executeVerbatim);
+    session
+        .sql()
+        .execute(
+            "alter table {0} reset (parallel_workers); set local maintenance_work_mem = default",
+            table.table);
+  }
+
+  private boolean hasNoOptions() {
+    Field<Object> none =
+        DSL.field(
+            "(select reloptions is null from pg_catalog.pg_class where oid = {0})",
+            session.oidOf(table.table));
+    return session.read(DSL.select(none)).getBoolean(0, 0);
   }
 }

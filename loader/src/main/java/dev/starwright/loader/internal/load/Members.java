@@ -77,8 +77,8 @@ final class Members {
     if (size < 0) {
       Field<Object> estimate =
           DSL.field(
-              "(select cast(reltuples as bigint) from pg_class where oid = cast({0} as regclass))",
-              qualifiedName());
+              "(select cast(reltuples as bigint) from pg_catalog.pg_class where oid = {0})",
+              session.oidOf(table.table));
       size = session.readLongs(DSL.select(estimate))[0];
     }
     return Math.max(size, table.state.held);
@@ -91,6 +91,7 @@ final class Members {
     if (versioned) {
       columns.add(
           DSL.field(
+              "case when d.latest_version then ({0}) end",
               DSL.select(STAMP)
                   .from(STAMPS.as("s"))
                   .where(Sql.field("s", TABLE_NAME.getName()).eq(plan.table()))
@@ -262,14 +263,11 @@ final class Members {
     }
     Field<Object> sequence =
         DSL.field(
-            "pg_get_serial_sequence({0}, {1})", qualifiedName(), DSL.inline(plan.surrogateKey()));
+            "pg_get_serial_sequence(cast({0} as text), {1})",
+            session.oidOf(table.table), DSL.inline(plan.surrogateKey()));
     Field<Object> last =
         DSL.field("setval({0}, nextval({0}) + {1})", sequence, DSL.inline(count - 1));
     return session.readLongs(DSL.select(last))[0] - count + 1;
-  }
-
-  private Field<String> qualifiedName() {
-    return DSL.inline(session.render("{0}", table.table));
   }
 
   private void addRow(

@@ -18,8 +18,8 @@ import java.util.function.Consumer;
  * before. The connector is this thread's until {@link #awaitEnd} returns.
  */
 final class ReadAhead implements AutoCloseable {
-  /** About 32 MB, which lets a usual day's facts be read while its dimensions are written. */
-  private static final int CHUNKS = 32;
+  /** Reading further ahead takes the processor from the writes, which are what a load waits for. */
+  private static final int CHUNKS = 4;
 
   private static final int GRACE_MILLIS = 100;
   private static final Object END = new Object();

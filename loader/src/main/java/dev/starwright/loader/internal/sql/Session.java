@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.QueryPart;
 import org.jooq.Select;
 import org.jooq.Table;
@@ -85,7 +86,7 @@ public final class Session implements AutoCloseable {
   }
 
   public static Session open(Endpoint endpoint) {
-    return new Session(endpoint.connect(), endpoint.name());
+    return new Session(WarmUp.during(endpoint::connect), endpoint.name());
   }
 
   /** With what to add to the refusal if the database is of another make. */
@@ -233,6 +234,11 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       throw failure(e);
     }
+  }
+
+  /** The table as a value, for questions to the catalog. */
+  public Field<Object> oidOf(Table<?> table) {
+    return DSL.field("cast({0} as regclass)", DSL.inline(render("{0}", table)));
   }
 
   public String render(String template, QueryPart... parts) {

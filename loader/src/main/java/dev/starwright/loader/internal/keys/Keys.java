@@ -29,9 +29,6 @@ public final class Keys {
   /** The rows whose memory is asked for at once. */
   private static final int BLOCK = 256;
 
-  /** A dimension with pages this light stays in the processor's own cache. */
-  private static final int SMALL_PAGE = 512;
-
   private final long capacity;
   private @Nullable Cache<String, Page> cache;
   private @Nullable Object validFor;
@@ -121,9 +118,7 @@ public final class Keys {
       int missing = 0;
       for (int from = 0; from < found.length; from += BLOCK) {
         int to = Math.min(found.length, from + BLOCK);
-        if (page(0).weight() > SMALL_PAGE) {
-          prefetch(chunk, columns, from, to);
-        }
+        prefetch(chunk, columns, from, to);
         for (int row = from; row < to; row++) {
           if (found[row] == MISSING) {
             long instant = time < 0 ? Micros.NONE : chunk.getLong(row, time);
@@ -152,7 +147,7 @@ public final class Keys {
         touched[i] = page(pageOf(hashes[i])).firstEntry(hashes[i]);
       }
       for (int i = 0; i < count; i++) {
-        touched[i] = pages[pageOf(hashes[i])].header((int) touched[i]);
+        touched[i] = pages[pageOf(hashes[i])].touch((int) touched[i]);
       }
     }
 

@@ -28,8 +28,9 @@ final class Page {
     return (int) slots[(int) hash & (slots.length - 1)];
   }
 
-  long header(int entry) {
-    return words[entry];
+  /** Reads both ends of a small entry, which may lie in two cache lines. */
+  long touch(int entry) {
+    return words[entry] + words[entry + WORDS_PER_WEIGHT - 1];
   }
 
   /** The key of the last version that starts at or before the instant, else of the first. */

@@ -1,0 +1,127 @@
+package dev.starwright.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starwright.samples.Shop;
+import dev.starwright.testing.Databases;
+import dev.starwright.testing.TestDatabase;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Compiles the manual's Java examples as they are printed, and runs them on the sample shop. */
+@ExtendWith(Databases.class)
+class ManualTest {
+  private static final Path ROOT = Path.of("..");
+  private static final String PROGRAM =
+      """
+      import static dev.starwright.model.Dsl.*;
+      import dev.starwright.loader.*;
+      import dev.starwright.model.*;
+      import dev.starwright.samples.Sales;
+      import java.sql.*;
+      import java.time.*;
+      import java.util.*;
+      import javax.sql.DataSource;
+
+      public class Example {
+        public static void run(DataSource dataSource, DataSource shopDataSource) throws Exception {
+          %s
+        }
+      }
+      """;
+
+  @TempDir Path folder;
+  TestDatabase shop;
+  TestDatabase warehouse;
+
+  @BeforeEach
+  void openShop(TestDatabase source, TestDatabase target) throws Exception {
+    shop = source;
+    warehouse = target;
+    Shop.open(shop.url());
+  }
+
+  private static List<String> examples(String page) throws IOException {
+    return Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL)
+        .matcher(Files.readString(ROOT.resolve(page)))
+        .results()
+        .map(block -> block.group(1))
+        .toList();
+  }
+
+  private void run(String... statements) throws Exception {
+    Path file = folder.resolve("Example.java");
+    Files.writeString(file, PROGRAM.formatted(String.join("\n", statements)));
+    String classPath = System.getProperty("java.class.path");
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-proc:none", "-cp", classPath, file.toString()))
+        .isZero();
+    try (var classes = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
+      classes
+          .loadClass("Example")
+          .getMethod("run", DataSource.class, DataSource.class)
+          .invoke(null, warehouse.dataSource(), shop.dataSource());
+    }
+  }
+
+  private void assertSalesAreIn(String table) {
+    assertThat(warehouse.value("select sum(amount) from " + table))
+        .isEqualTo(shop.value("select sum(amount) from order_lines"));
+  }
+
+  @Test
+  void readme() throws Exception {
+    List<String> examples = examples("README.md");
+    assertThat(examples).hasSize(2);
+    assertThat(Files.readString(Project.SAMPLES.resolve("Sales.java"))).endsWith(examples.get(0));
+    run(examples.get(1));
+    assertSalesAreIn("fact_sales");
+  }
+
+  @Test
+  void model() throws Exception {
+    assertThat(examples("docs/model.md")).hasSize(1);
+    run(
+        examples("docs/model.md").get(0),
+        "var w = Warehouse.of(() -> star, dataSource).source(\"shop\", shopDataSource).open();",
+        "w.migrate(); w.load();");
+    assertSalesAreIn("bi.fact_sales join bi.dim_customer on buyer_key = customer_key");
+  }
+
+  @Test
+  void operating() throws Exception {
+    List<String> examples = examples("docs/operating.md");
+    assertThat(examples).hasSize(2);
+    run(
+        examples.get(0),
+        "try (var c = dataSource.getConnection()) { c.createStatement().execute(",
+        "  \"create materialized view daily_sales as table fact_sales with no data\"); }",
+        examples.get(1),
+        "Warehouse.of(new Sales(), dataSource).source(\"shop\", shopDataSource)",
+        "  .hook(refresh).open().load();");
+    assertSalesAreIn("daily_sales");
+  }
+
+  @Test
+  void linksLeadToFiles() throws IOException {
+    try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+      for (Path page : Stream.concat(docs, Stream.of(ROOT.resolve("README.md"))).toList()) {
+        assertThat(Pattern.compile("]\\(([^#):]+)[#)]").matcher(Files.readString(page)).results())
+            .allSatisfy(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+      }
+    }
+  }
+}

@@ -1,5 +1,9 @@
 package dev.starwright.loader;
 
+import dev.starwright.local.LocalMariaDb;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.concurrent.atomic.AtomicLong;
 import static dev.starwright.loader.Shop.SHOP;
 import static dev.starwright.model.Dsl.bigint;
 import static dev.starwright.model.Dsl.dimension;
@@ -102,6 +106,59 @@ class MariaDbSourceTest extends MariaDbScenario {
     assertThat(read()).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"jdbc:mariadb:", "jdbc:mysql:"})
+  void rowsAreLoadedBeforeTheResultEnds(String driver) {
+    fill(20_000);
+    shop.execute("update things set name = repeat('n', 200)");
+    AtomicLong read = new AtomicLong();
+    LoadListener counter =
+        new LoadListener() {
+          @Override
+          public void progress(String table, long rowsRead) {
+            read.set(rowsRead);
+          }
+        };
+    try (Relay relay = Relay.to(url)) {
+      url = relay.url().replace("jdbc:mariadb:", driver);
+      star = starOf(things(SHOP.table("things"), text("name")));
+      warehouse = builder().listener(counter).open();
+      warehouse.migrate();
+      relay.cutAfter(12_000 * 210);
+      assertThat(refusedLoad()).hasMessageContaining("Cannot read shop.things");
+      assertThat(read.get()).isBetween(1L, 12_000L);
+    }
+  }
+
+  @Test
+  void queryHasOneNowForItsRowsAndItsDigests() {
+    fill(1);
+    migrate(things(SHOP.query("select id, now(6) as seen from things"), instant("seen")));
+    warehouse.load();
+    String digest = "select position from starwright.positions";
+    String byTheClock = target.value(digest);
+
+    // The same row, now stored, has the same digest only if both statements saw one instant.
+    String seen = stored("seen at time zone 'UTC'").get(0);
+    shop.execute("create view stored as select id, cast('" + seen + "' as datetime(6)) as seen from things");
+    warehouse.close();
+    target.execute("drop schema starwright, public cascade; create schema public");
+    migrate(things(SHOP.table("stored"), instant("seen")));
+    warehouse.load();
+    assertThat(target.value(digest)).isEqualTo(byTheClock);
+  }
+
+  @Test
+  void queryIsReadInFullWhereTheClockCannotBeStopped(@TempDir Path folder) {
+    try (LocalMariaDb server = LocalMariaDb.start(folder.resolve("db"), "--secure-timestamp=YES")) {
+      server.execute("create database shop");
+      url = server.url("shop");
+      migrate(things(SHOP.query("select 1 as id, 'A' as name"), text("name")));
+      assertThat(loadThings()).isEqualTo("new=1");
+      assertThat(read()).isEqualTo(1);
+    }
+  }
+
   @Test
   void allTablesAreReadInOneSnapshot() {
     fill(20_000);
@@ -171,6 +228,15 @@ class MariaDbSourceTest extends MariaDbScenario {
                 select concat_ws(' ', @@time_zone, @@sql_select_limit, @@character_set_results,
                   @@net_write_timeout, @@wait_timeout, @@tx_isolation, @@tx_read_only, @@autocommit,
                   @@in_transaction)""")) {
+      row.next();
+      assertThat(now(connection)).as("the session's clock").isNotEqualTo(now(connection));
+      return row.getString(1);
+    }
+  }
+
+  private static String now(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery("select cast(now(6) as char)")) {
       row.next();
       return row.getString(1);
     }

@@ -31,6 +31,9 @@ final class JdbcSession {
 
   private static final int FETCH_SIZE = 1000;
 
+  /** MySQL sends rows without being asked again, so more would only take memory. */
+  private static final int STREAMED_FETCH_SIZE = 16;
+
   final Connection connection;
   final String product;
   private final Endpoint endpoint;
@@ -43,9 +46,12 @@ final class JdbcSession {
     this.endpoint = endpoint;
     this.product = about.getDatabaseProductName();
     this.sql = Sql.rendering(isMySql() ? SQLDialect.MYSQL : JDBCUtils.dialect(connection));
-    // Connector/J holds a whole result in memory for any other size. MariaDB's refuses this one.
-    this.fetchSize =
-        about.getDriverName().startsWith("MySQL Connector") ? Integer.MIN_VALUE : FETCH_SIZE;
+    if (about.getDriverName().startsWith("MySQL Connector")) {
+      // Connector/J holds a whole result in memory for any other size. MariaDB's refuses this one.
+      this.fetchSize = Integer.MIN_VALUE;
+    } else {
+      this.fetchSize = isMySql() ? STREAMED_FETCH_SIZE : FETCH_SIZE;
+    }
   }
 
   boolean isMySql() {

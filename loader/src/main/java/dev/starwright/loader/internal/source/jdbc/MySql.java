@@ -1,5 +1,6 @@
 package dev.starwright.loader.internal.source.jdbc;
 
+import java.util.Set;
 import dev.starwright.loader.internal.source.Request;
 import dev.starwright.loader.internal.source.RowScans;
 import dev.starwright.loader.internal.source.SourceFault;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySql implements Vendor {
   private static final int UNKNOWN_TIME_ZONE = 1298;
+  private static final Set<Integer> CLOCK_IS_SECURED = Set.of(1227, 1290);
+  private static final String STOP_CLOCK = "set timestamp = @@timestamp";
+  private static final String START_CLOCK = "set timestamp = default";
   private static final Field<?> A_DAY = DSL.inline(86_400);
 
   private final JdbcSession session;
@@ -39,6 +43,7 @@ final class MySql implements Vendor {
   private final MySqlCatalog catalog;
   private boolean inUtc = true;
   private boolean begun;
+  private boolean stopsClock;
   private @Nullable Select<?> cheapRead;
 
   MySql(JdbcSession session) {
@@ -69,12 +74,26 @@ final class MySql implements Vendor {
         enterZoneOf(request);
       }
     }
+    stopsClock = mayStopClock();
     // This fails within a transaction of the caller's, which the next statement would commit.
     session.execute("set transaction isolation level repeatable read");
     // The snapshot starts with the first row read. By then the probes hold every table, so none
     // can be truncated or swapped behind it, as it could after WITH CONSISTENT SNAPSHOT.
     session.execute("start transaction read only");
     begun = true;
+  }
+
+  /** Unlike PostgreSQL's, now() moves on with each statement, unless the session stops it. */
+  private boolean mayStopClock() throws SQLException {
+    try {
+      session.execute(STOP_CLOCK);
+      return true;
+    } catch (SQLException e) {
+      if (!CLOCK_IS_SECURED.contains(e.getErrorCode())) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   /** The model's own SQL must see now() and TIMESTAMP columns in the zone of its DATETIMEs. */
@@ -109,6 +128,10 @@ final class MySql implements Vendor {
   public Instant now() throws SQLException {
     if (cheapRead != null) {
       session.fetch(cheapRead);
+    }
+    if (stopsClock) {
+      session.execute(START_CLOCK);
+      session.execute(STOP_CLOCK);
     }
     String now =
         session.fetch(DSL.select(DSL.field("cast(utc_timestamp(6) as char)"))).get(0).get(0);
@@ -175,11 +198,14 @@ final class MySql implements Vendor {
 
   @Override
   public RowScans scans(JdbcScans rows) throws SQLException {
-    // Digests and rows are read by two statements, which only a snapshot keeps in agreement.
+    // Digests and rows are read by two statements, which must see one snapshot and one now().
     if (!catalog.isTransactional(rows.request.feed())) {
       return rows;
     }
     boolean indexed = catalog.hasUniqueIndex(rows.request);
+    if (!stopsClock && (!indexed || MySqlCatalog.hasSql(rows.request.feed()))) {
+      return rows;
+    }
     if (indexed) {
       cheapRead =
           DSL.select(rows.cells.get(0).selected()).from(rows.selection.from()).limit(DSL.inline(1));
@@ -191,6 +217,9 @@ final class MySql implements Vendor {
   public void end() throws SQLException {
     if (begun) {
       session.execute("rollback and no chain no release");
+    }
+    if (stopsClock) {
+      session.execute(START_CLOCK);
     }
     Map<String, Field<?>> settings = new LinkedHashMap<>();
     settingsBefore.forEach(

@@ -1,9 +1,5 @@
 package dev.starwright.loader;
 
-import dev.starwright.local.LocalMariaDb;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.concurrent.atomic.AtomicLong;
 import static dev.starwright.loader.Shop.SHOP;
 import static dev.starwright.model.Dsl.bigint;
 import static dev.starwright.model.Dsl.dimension;
@@ -16,18 +12,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.starwright.local.LocalMariaDb;
 import dev.starwright.local.Relay;
 import dev.starwright.model.Dimension;
 import dev.starwright.model.Star;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -140,7 +140,8 @@ class MariaDbSourceTest extends MariaDbScenario {
 
     // The same row, now stored, has the same digest only if both statements saw one instant.
     String seen = stored("seen at time zone 'UTC'").get(0);
-    shop.execute("create view stored as select id, cast('" + seen + "' as datetime(6)) as seen from things");
+    shop.execute(
+        "create view stored as select id, cast('" + seen + "' as datetime(6)) as seen from things");
     warehouse.close();
     target.execute("drop schema starwright, public cascade; create schema public");
     migrate(things(SHOP.table("stored"), instant("seen")));

@@ -1,27 +1,29 @@
 package dev.starwright.loader;
 
-import dev.starwright.model.DatabaseRows;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.starwright.model.Database;
-import dev.starwright.model.Dimension;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.time.Period;
-import org.junit.jupiter.api.Test;
-import java.time.ZoneId;
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.starwright.loader.Shop.SHOP;
 import static dev.starwright.model.Dsl.bigint;
+import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.dimension;
 import static dev.starwright.model.Dsl.instant;
-import static dev.starwright.model.Dsl.database;
 import static dev.starwright.model.Dsl.starOf;
-import static dev.starwright.loader.Shop.SHOP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starwright.model.Database;
+import dev.starwright.model.DatabaseRows;
+import dev.starwright.model.Dimension;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** The examples in the manual's page on sources run. */
 class SourcesPageTest extends Scenario {
   @Test
@@ -33,7 +35,8 @@ class SourcesPageTest extends Scenario {
 
     DatabaseRows greatest = SHOP.table("customers").changedSince("updated_at", "created_at");
     DatabaseRows numbered = SHOP.table("events").changedSince("id");
-    DatabaseRows huge = SHOP.table("clicks").changedSince("at").stampsOnly().overlap(Duration.ofHours(1));
+    DatabaseRows huge =
+        SHOP.table("clicks").changedSince("at").stampsOnly().overlap(Duration.ofHours(1));
 
     DatabaseRows recent = SHOP.table("events").retains("at", Period.ofDays(90));
 
@@ -59,7 +62,8 @@ class SourcesPageTest extends Scenario {
   @ParameterizedTest
   @CsvSource({"java, SourcesPageTest", "sql, MariaDbTypesTest"})
   void pageShowsWhatIsTested(String language, String test) throws IOException {
-    String tested = Files.readString(Path.of("src/test/java/dev/starwright/loader", test + ".java"));
+    String tested =
+        Files.readString(Path.of("src/test/java/dev/starwright/loader", test + ".java"));
     assertThat(
             Pattern.compile("```" + language + "\\R(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(Path.of("../docs/sources.md")))

@@ -41,6 +41,9 @@ record Audit(List<Mode> modes, Map<String, String> urls) {
             "In mode " + mode + ", versions are doubled or out of order");
       }
     }
+  }
+
+  void verify() {
     try (Warehouse warehouse = open()) {
       requireNone(warehouse.verify().failures(), "verify fails");
     }

@@ -1,5 +1,6 @@
 package dev.starwright.samples.soak;
 
+import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -17,11 +18,13 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /**
- * The process that the soak breaks. It loads again and again, and prints a line as each load begins
- * and ends. A line on its input makes it die right after its next commit; the input's end ends it.
+ * The process that the soak breaks. For each line of its input it loads once, and prints how that
+ * ended.
  */
 public final class LoadLoop implements LoadListener {
-  static final String BEGUN = "begun";
+  static final String LOAD = "load";
+  static final String LOAD_AND_DIE = "load, and die once that is committed";
+  static final String READY = "ready";
   static final String LOADED = "loaded";
   static final String FAILED = "failed: ";
 
@@ -37,39 +40,32 @@ public final class LoadLoop implements LoadListener {
   private LoadLoop() {}
 
   /** The arguments are the names of the modes. */
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) throws IOException {
     new LoadLoop().run(Stream.of(args).map(Mode::valueOf).toList());
   }
 
-  private void run(List<Mode> modes) throws InterruptedException {
-    new Thread(this::obey).start();
+  private void run(List<Mode> modes) throws IOException {
     Warehouse.Builder builder = Warehouse.of(Mode.model(modes), pool()).listener(this);
     modes.stream()
         .map(Mode::source)
         .distinct()
         .forEach(source -> builder.source(source, System.getenv(URL_OF + source)));
     try (Warehouse warehouse = builder.open()) {
-      while (true) {
-        dyingAtCommit = false;
-        System.out.println(BEGUN);
+      BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      System.out.println(READY);
+      for (String order = orders.readLine(); order != null; order = orders.readLine()) {
+        doomed = order.equals(LOAD_AND_DIE);
         try {
           warehouse.load();
           System.out.println(LOADED);
         } catch (LoadException failure) {
           System.out.println(FAILED + String.valueOf(failure.getMessage()).replace('\n', ' '));
         }
-        Thread.sleep(50);
       }
     }
   }
 
-  private void obey() {
-    new BufferedReader(new InputStreamReader(System.in, UTF_8))
-        .lines()
-        .forEach(line -> doomed = true);
-    Runtime.getRuntime().halt(0);
-  }
-
+  /** Any commit before the first table is begun is not the load's own. */
   @Override
   public void progress(String table, long rowsRead) {
     dyingAtCommit = doomed;

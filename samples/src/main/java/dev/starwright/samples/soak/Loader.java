@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +20,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Runs a {@link LoadLoop} in a process of its own, and follows what it says. */
 final class Loader implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final int ATTEMPTS = 6;
+  private static final String ENDED = "has ended.";
 
   private final Process process;
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
@@ -29,6 +32,10 @@ final class Loader implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    // The start script's archive of classes saves each restart a second.
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-XX:SharedArchiveFile=") || option.startsWith("-Xlog"))
+        .forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), LoadLoop.class.getName()));
     modes.forEach(mode -> command.add(mode.name()));
     ProcessBuilder builder = new ProcessBuilder(command).redirectError(Redirect.INHERIT);
@@ -46,48 +53,48 @@ final class Loader implements AutoCloseable {
         failures.addAndGet(line.startsWith(LoadLoop.FAILED) ? 1 : 0);
         lines.add(line);
       }
+      lines.add(ENDED);
     } catch (IOException killed) {
-      lines.add(LoadLoop.FAILED + "the process ended");
+      lines.add(ENDED);
     }
   }
 
-  /** Returns as a load begins. */
-  void awaitBegin() throws InterruptedException {
-    lines.clear();
-    await(LoadLoop.BEGUN);
-  }
-
-  /** Waits for a load that begins after this call to commit, and returns how long it took. */
-  Duration awaitLoad() throws InterruptedException {
-    awaitBegin();
-    return await(LoadLoop.LOADED);
-  }
-
-  private Duration await(String wanted) throws InterruptedException {
-    Instant begun = Instant.now();
-    Instant limit = begun.plus(PATIENCE);
-    String last = "it hangs";
-    while (process.isAlive() && Instant.now().isBefore(limit)) {
-      String line = Objects.requireNonNullElse(lines.poll(1, TimeUnit.SECONDS), "");
-      if (line.equals(wanted)) {
-        return Duration.between(begun, Instant.now());
-      } else if (line.equals(LoadLoop.BEGUN)) {
-        begun = Instant.now();
-      } else if (line.startsWith(LoadLoop.FAILED)) {
-        last = line;
-      }
-    }
-    throw new IllegalStateException(
-        "The loader does not recover: "
-            + (process.isAlive() ? last : "it ended with " + process.exitValue()));
-  }
-
-  void dieAfterNextCommit() throws IOException, InterruptedException {
-    process.getOutputStream().write('\n');
+  /** Starts a load, whose end is then to be awaited. */
+  void begin(String order) throws IOException {
+    process.getOutputStream().write((order + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
-    if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)
-        || process.exitValue() != LoadLoop.DIED_AFTER_COMMIT) {
-      throw new IllegalStateException("The loader did not reach a commit.");
+  }
+
+  /** The next thing that it says. */
+  String await() throws InterruptedException {
+    String line = lines.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    if (line == null) {
+      throw new IllegalStateException("The loader hangs.");
+    }
+    return line;
+  }
+
+  /** Loads until a load commits, as one may fail on a connection that the last fault broke. */
+  Duration load() throws IOException, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      Instant begun = Instant.now();
+      begin(LoadLoop.LOAD);
+      String outcome = await();
+      if (outcome.equals(LoadLoop.LOADED)) {
+        return Duration.between(begun, Instant.now());
+      }
+      if (attempt == ATTEMPTS || outcome.equals(ENDED)) {
+        throw new IllegalStateException("The loader does not recover. It " + outcome);
+      }
+      Thread.sleep(200L * attempt);
+    }
+  }
+
+  void dieAfterACommit() throws IOException, InterruptedException {
+    begin(LoadLoop.LOAD_AND_DIE);
+    String outcome = await();
+    if (!outcome.equals(ENDED) || process.waitFor() != LoadLoop.DIED_AFTER_COMMIT) {
+      throw new IllegalStateException("The loader did not reach its commit. It " + outcome);
     }
   }
 

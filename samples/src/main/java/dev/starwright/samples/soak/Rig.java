@@ -42,7 +42,7 @@ final class Rig implements AutoCloseable {
     this.audit = new Audit(modes, urls);
   }
 
-  void start() throws IOException, SQLException {
+  void start() throws IOException, SQLException, InterruptedException {
     startPostgres(LoadLoop.WAREHOUSE);
     for (String source : sources()) {
       if (source.equals(Mode.MARIADB)) {
@@ -86,29 +86,38 @@ final class Rig implements AutoCloseable {
 
   /** Strikes at a random moment of a load, while the writers are at work. */
   void strike(Fault fault) throws IOException, InterruptedException {
-    long usualMillis = loader().awaitLoad().toMillis();
-    loader().awaitBegin();
+    long usualMillis = loader().load().toMillis();
+    if (fault == Fault.DIE_AFTER_COMMIT) {
+      loader().dieAfterACommit();
+      replaceLoader();
+      return;
+    }
+    loader().begin(LoadLoop.LOAD);
     Thread.sleep((long) (random.nextDouble() * usualMillis));
     String source = sources().get(random.nextInt(sources().size()));
-    switch (fault) {
-      case KILL -> replaceLoader();
-      case DROP_SOURCE -> Objects.requireNonNull(relays.get(source)).cut();
-      case DROP_WAREHOUSE -> Objects.requireNonNull(relays.get(LoadLoop.WAREHOUSE)).cut();
-      case RESTART_SOURCE -> Objects.requireNonNull(restarts.get(source)).run();
-      case RESTART_WAREHOUSE -> Objects.requireNonNull(restarts.get(LoadLoop.WAREHOUSE)).run();
-      case DIE_AFTER_COMMIT -> {
-        loader().dieAfterNextCommit();
-        replaceLoader();
-      }
+    String server =
+        fault == Fault.DROP_SOURCE || fault == Fault.RESTART_SOURCE ? source : LoadLoop.WAREHOUSE;
+    if (fault == Fault.KILL) {
+      replaceLoader();
+      return;
     }
+    if (fault == Fault.DROP_SOURCE || fault == Fault.DROP_WAREHOUSE) {
+      Objects.requireNonNull(relays.get(server)).cut();
+    } else {
+      Objects.requireNonNull(restarts.get(server)).run();
+    }
+    loader().await();
   }
 
   /** Holds the writers for one whole load, after which the warehouse must equal its sources. */
-  void check() throws SQLException, InterruptedException {
+  void check(boolean verify) throws IOException, SQLException, InterruptedException {
     applications.forEach(application -> application.pause().lock());
     try {
-      loader().awaitLoad();
+      loader().load();
       audit.check();
+      if (verify) {
+        audit.verify();
+      }
     } finally {
       applications.forEach(application -> application.pause().unlock());
     }
@@ -122,13 +131,16 @@ final class Rig implements AutoCloseable {
     return applications.stream().mapToLong(Application::commits).sum();
   }
 
-  private void replaceLoader() throws IOException {
+  private void replaceLoader() throws IOException, InterruptedException {
     if (loader != null) {
       loader.close();
     }
     Map<String, String> relayed = new HashMap<>();
     relays.forEach((name, relay) -> relayed.put(name, relay.url()));
     loader = new Loader(modes, relayed, failedLoads);
+    if (!loader.await().equals(LoadLoop.READY)) {
+      throw new IllegalStateException("The loader does not start.");
+    }
   }
 
   private Loader loader() {

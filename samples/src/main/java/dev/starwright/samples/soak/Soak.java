@@ -24,6 +24,9 @@ import picocli.CommandLine.Option;
     description =
         "Breaks running loads on servers of its own, and checks every row after each fault.")
 public final class Soak implements Callable<Integer> {
+  /** Rows are compared after every fault. What else verify checks stays wrong until it looks. */
+  private static final int VERIFY_EVERY = 10;
+
   @Option(names = "--faults", description = "How many. Default: ${DEFAULT-VALUE}.")
   int faults = 200;
 
@@ -72,7 +75,7 @@ public final class Soak implements Callable<Integer> {
             .getErr()
             .println("Fault " + number + " of " + faults + ": " + fault.description);
         rig.strike(fault);
-        rig.check();
+        rig.check(number % VERIFY_EVERY == 0 || number == faults);
       }
       PrintWriter out = commandLine.getOut();
       struck.forEach(

@@ -1,6 +1,5 @@
 package dev.starwright.loader.internal.source.jdbc;
 
-import java.util.Set;
 import dev.starwright.loader.internal.source.Request;
 import dev.starwright.loader.internal.source.RowScans;
 import dev.starwright.loader.internal.source.SourceFault;
@@ -20,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jooq.Field;
 import org.jooq.QueryPart;
 import org.jooq.Select;

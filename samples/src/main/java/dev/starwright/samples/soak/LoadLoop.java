@@ -1,6 +1,5 @@
 package dev.starwright.samples.soak;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -8,6 +7,7 @@ import dev.starwright.loader.LoadException;
 import dev.starwright.loader.LoadListener;
 import dev.starwright.loader.Warehouse;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.starwright.model.SettingsException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -136,6 +139,31 @@ class LoadTest extends Scenario {
         assertThat(connection.getAutoCommit()).isTrue();
       }
     }
+  }
+
+  @Test
+  void callersOpenTransactionIsNeitherCommittedNorRolledBack() throws SQLException {
+    migrate(CUSTOMER);
+    try (Connection shared = target.connect()) {
+      shared.setAutoCommit(false);
+      shared.createStatement().execute("create table unfinished ()");
+      Connection lent =
+          proxy(
+              Connection.class,
+              (self, method, args) ->
+                  method.getName().equals("close") ? null : method.invoke(shared, args));
+      DataSource bound = proxy(DataSource.class, (self, method, args) -> lent);
+      Warehouse within = Warehouse.of(() -> star, bound).source("shop", source.dataSource()).open();
+
+      assertThatThrownBy(within::load).hasMessageContaining("within a transaction");
+      assertThat(target.value("select to_regclass('unfinished')")).isEqualTo("null");
+      shared.commit();
+      assertThat(target.value("select to_regclass('unfinished')")).isEqualTo("unfinished");
+    }
+  }
+
+  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
   @Test

@@ -75,11 +75,17 @@ final class MigrationCase implements Case {
     changed.run(bench.starwright(), "generate");
     String before = bench.programs().psql(warehouse, FILES);
     Duration time = bench.time(() -> changed.run(bench.starwright(), "migrate"));
-    bench.programs().psql(warehouse, "--command=select town, email, units, id from dim_customer, fact_sales limit 0");
+    bench
+        .programs()
+        .psql(
+            warehouse,
+            "--command=select town, email, units, id from dim_customer, fact_sales limit 0");
     if (!before.equals(bench.programs().psql(warehouse, FILES))) {
       throw new IllegalStateException("Adding and renaming columns rewrote a table or an index.");
     }
-    bench.results().figure("Adding and renaming columns: %.2f s, and no table was rewritten", seconds(time));
+    bench
+        .results()
+        .figure("Adding and renaming columns: %.2f s, and no table was rewritten", seconds(time));
   }
 
   private static void generateWideModel(Bench bench, Path folder) throws IOException {
@@ -89,8 +95,12 @@ final class MigrationCase implements Case {
     wide.run(bench.starwright(), "generate", "--migrations", folder.resolve("compiled").toString());
     Duration bare = bench.time(() -> wide.run(bench.starwright(), "--version"));
     String migrations = folder.resolve("wide").toString();
-    Duration full = bench.time(() -> wide.run(bench.starwright(), "generate", "--migrations", migrations));
-    bench.results().figure("Generating 200 tables: %.2f s; a bare start: %.2f s", seconds(full), seconds(bare));
+    Duration full =
+        bench.time(() -> wide.run(bench.starwright(), "generate", "--migrations", migrations));
+    bench
+        .results()
+        .figure(
+            "Generating 200 tables: %.2f s; a bare start: %.2f s", seconds(full), seconds(bare));
   }
 
   private static double seconds(Duration time) {

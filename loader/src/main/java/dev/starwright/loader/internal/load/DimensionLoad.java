@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Folds observations into a dimension, a batch of members at a time. */
 final class DimensionLoad implements Applier {
-  /** Bounds a batch's memory where members have long histories. */
-  private static final int VERSIONS_PER_BATCH = 100_000;
-
   private static final int DELETES_PER_BATCH = 50_000;
 
   final Lookup lookup;
@@ -137,8 +134,7 @@ final class DimensionLoad implements Applier {
   }
 
   private void fold(Chunk chunk) {
-    long versionsEach = wasEmpty ? 1 : 1 + members.size() / Math.max(1, table.state.held);
-    int batch = (int) Math.max(64, VERSIONS_PER_BATCH / versionsEach);
+    int batch = wasEmpty ? chunk.rows() : members.batchSize();
     for (int from = 0; from < chunk.rows(); from += batch) {
       List<Edit> edits = new ArrayList<>();
       Edit[] ofRow = new Edit[Math.min(batch, chunk.rows() - from)];

@@ -37,6 +37,11 @@ final class Members {
     }
   }
 
+  // Small enough to leave room for values that the table stores compressed.
+  private static final int BATCH_BYTES = 8 << 20;
+  private static final int BYTES_PER_CELL = 24;
+  private static final int MIN_BATCH = 16;
+
   private static final Target STAMP_ROWS = Target.of(STAMPS, TABLE_NAME, MEMBER_KEY, STAMP);
 
   // Its name is not printable, so no declared column has it.
@@ -53,7 +58,8 @@ final class Members {
   private final Chunk updates;
   private @Nullable Target wanted;
   private @Nullable Target edited;
-  private long size = -1;
+  private long size;
+  private long bytes = -1;
 
   Members(TableLoad table, DimensionPlan plan) {
     this.table = table;
@@ -74,14 +80,28 @@ final class Members {
 
   /** Roughly how many rows the table has. */
   long size() {
-    if (size < 0) {
-      Field<Object> estimate =
-          DSL.field(
-              "(select cast(reltuples as bigint) from pg_catalog.pg_class where oid = {0})",
-              session.oidOf(table.table));
-      size = session.readLongs(DSL.select(estimate))[0];
-    }
+    measure();
     return Math.max(size, table.state.held);
+  }
+
+  /** How many members may be in memory at once, given how long and wide their histories are. */
+  int batchSize() {
+    measure();
+    long inMemory = bytes + size() * BYTES_PER_CELL * rows.columns().size();
+    long each = 1 + inMemory / Math.max(1, table.state.held);
+    return (int) Math.min(Integer.MAX_VALUE / 2, Math.max(MIN_BATCH, BATCH_BYTES / each));
+  }
+
+  private void measure() {
+    if (bytes < 0) {
+      long[] found =
+          session.readLongs(
+              DSL.select(DSL.field("cast(reltuples as bigint)"), DSL.field("pg_table_size(oid)"))
+                  .from("pg_catalog.pg_class")
+                  .where("oid = {0}", session.oidOf(table.table)));
+      size = found[0];
+      bytes = found[1];
+    }
   }
 
   /** Sets each edit's member as it is stored. */

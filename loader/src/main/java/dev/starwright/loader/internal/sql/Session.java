@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.copy.PGCopyOutputStream;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,6 +72,7 @@ public final class Session implements AutoCloseable {
         throw new StarwrightException("Cannot use " + name + ": it must be PostgreSQL." + wayOut);
       }
       this.postgres = connection.unwrap(PGConnection.class);
+      endOpenTransaction(name);
       this.wasAutoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
     } catch (SQLException e) {
@@ -83,6 +86,22 @@ public final class Session implements AutoCloseable {
     } catch (SQLException unsupported) {
       return false;
     }
+  }
+
+  /** A data source that is bound to the caller's transaction would have us commit their work. */
+  private void endOpenTransaction(String name) throws SQLException {
+    if (connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.IDLE) {
+      return;
+    }
+    if (sql.fetchValue("select txid_current_if_assigned()") != null) {
+      connection.close();
+      throw new StarwrightException(
+          "Cannot use "
+              + name
+              + ": its connection is within a transaction that has written. Load after that"
+              + " commits, or give Starwright a data source of its own.");
+    }
+    connection.rollback();
   }
 
   public static Session open(Endpoint endpoint) {

@@ -90,9 +90,10 @@ public final class Soak implements Callable<Integer> {
 
   /** Every kind equally often, in a random order. */
   private List<Fault> schedule() {
+    List<Fault> kinds = List.of(Fault.values());
     List<Fault> schedule = new ArrayList<>();
     for (int i = 0; i < faults; i++) {
-      schedule.add(Fault.values()[Math.floorMod(seed + i, Fault.values().length)]);
+      schedule.add(kinds.get(Math.floorMod(seed + i, kinds.size())));
     }
     Collections.shuffle(schedule, new Random(seed));
     return schedule;

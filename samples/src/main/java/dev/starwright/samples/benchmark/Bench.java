@@ -45,6 +45,20 @@ record Bench(
     return checkout.resolve("starwright").toString();
   }
 
+  /** Times a load, and records it if the warehouse then has the expected digest. */
+  void measure(String step, String contender, String warehouse, Runnable load, String expected) {
+    Duration time = time(load);
+    // Otherwise autovacuum would do this while the other contender is being timed.
+    programs.psql(warehouse, "--command=vacuum");
+    String actual = workload.actual(warehouse);
+    if (!actual.equals(expected)) {
+      throw new IllegalStateException(
+          "The %s by %s is wrong.%nExpected: %s%nActual:   %s"
+              .formatted(step, contender, expected, actual));
+    }
+    results.add(step, contender, time);
+  }
+
   /** Times a step after a checkpoint, so that it neither pays for earlier writes nor gains. */
   Duration time(Runnable step) {
     programs.psql(server.address("postgres"), "--command=checkpoint");

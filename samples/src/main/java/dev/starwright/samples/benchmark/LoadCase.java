@@ -1,6 +1,5 @@
 package dev.starwright.samples.benchmark;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -67,15 +66,6 @@ final class LoadCase implements Case {
 
   private static void measure(
       Bench bench, String step, Contender contender, Runnable load, String expected) {
-    Duration time = bench.time(load);
-    // Otherwise autovacuum would do this while the other contender is being timed.
-    bench.programs().psql(contender.warehouse(), "--command=vacuum");
-    String actual = bench.workload().actual(contender.warehouse());
-    if (!actual.equals(expected)) {
-      throw new IllegalStateException(
-          "The %s by %s is wrong.%nExpected: %s%nActual:   %s"
-              .formatted(step, contender.name(), expected, actual));
-    }
-    bench.results().add(step, contender.name(), time);
+    bench.measure(step, contender.name(), contender.warehouse(), load, expected);
   }
 }

@@ -29,6 +29,10 @@ public record Programs(Path directory, Map<String, String> environment) {
 
   /** Gives all that the program prints, or throws it if the program fails. */
   public String run(String... command) {
+    return await(command[0], start(command));
+  }
+
+  Process start(String... command) {
     ProcessBuilder builder =
         new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true);
     builder.environment().keySet().removeIf(name -> name.matches("(PG|STARWRIGHT_).*"));
@@ -36,9 +40,17 @@ public record Programs(Path directory, Map<String, String> environment) {
     try {
       Process process = builder.start();
       process.getOutputStream().close();
+      return process;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static String await(String name, Process process) {
+    try {
       String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
       if (process.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(command[0] + " failed:\n" + output);
+        throw new IllegalStateException(name + " failed:\n" + output);
       }
       return output;
     } catch (IOException e) {

@@ -20,7 +20,7 @@ public record WalSetup(String source, List<String> problems, List<String> sql, L
 
   /** Checks the source that the model calls {@code name}. It needs no warehouse. */
   public static WalSetup check(Model model, String name, String url, String publication) {
-    try (Endpoint source = Endpoint.of("source " + name, url)) {
+    try (Endpoint source = Endpoint.ofSource("source " + name, url)) {
       return Logs.check(model.star().plan(), name, source, publication);
     }
   }

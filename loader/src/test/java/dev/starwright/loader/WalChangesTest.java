@@ -156,6 +156,21 @@ class WalChangesTest extends WalScenario {
   }
 
   @Test
+  void childTablesLoadAsTheirParentOnceTheyArePublished() {
+    openShop();
+    start(CUSTOMER);
+    commit(
+        "create table guests () inherits (customers)", "insert into guests values (4, 'N', 'A')");
+    assertThat(refusedLoad()).hasMessageContaining("guests is not in the publication");
+    publish(star, source);
+    load();
+
+    commit("update customers set city = 'B' where id = 4");
+
+    assertThat(counts(load().table("dim_customer"))).isEqualTo("versioned=1");
+  }
+
+  @Test
   void commitOrderCountsAndOnlyATransactionsLastWrite() throws SQLException {
     openShop();
     start(SALES);

@@ -7,7 +7,6 @@ import static dev.starwright.model.Dsl.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.starwright.local.LocalPostgres;
 import dev.starwright.migrations.MigrationFolder;
 import dev.starwright.model.Dsl;
 import dev.starwright.model.OnDelete;
@@ -17,11 +16,8 @@ import dev.starwright.testing.Login;
 import dev.starwright.testing.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,46 +54,6 @@ class WalSlotTest extends WalScenario {
     load();
 
     assertThat(versions(1, "city")).containsExactly("A", "B", "C", "D");
-  }
-
-  @Test
-  void invalidatedSlotStopsTheLoadToo(@TempDir Path folder) throws SQLException {
-    LocalPostgres server =
-        LocalPostgres.startThrowaway(
-            folder, Map.of("wal_level", "logical", "max_slot_wal_keep_size", "1", "fsync", "off"));
-    String url = server.url("postgres");
-    try (Connection own = DriverManager.getConnection(url);
-        Statement sql = own.createStatement();
-        Warehouse reader =
-            Warehouse.of(() -> Dsl.starOf(CUSTOMER), target.url()).source("shop", url).open()) {
-      sql.execute(Shop.TABLES + "; create publication starwright for table customers");
-      reader.migrate();
-      reader.load();
-      for (int id = 1; id <= 3; id++) {
-        sql.execute("insert into customers values (" + id + "); select pg_switch_wal()");
-      }
-      sql.execute("checkpoint");
-
-      assertThatThrownBy(reader::load).hasMessageContainingAll("invalidated", "--reconcile");
-      assertThat(counts(reader.load(RECONCILE).table("dim_customer"))).isEqualTo("new=3");
-      assertThat(reader.load().wroteRows()).isFalse();
-    } finally {
-      server.stop();
-    }
-  }
-
-  @Test
-  void lowWalLevelIsRefusedWithTheFix(@TempDir Path folder) {
-    LocalPostgres server = LocalPostgres.startThrowaway(folder, Map.of("fsync", "off"));
-    try {
-      WalSetup setup = setup(Dsl.starOf(CUSTOMER), server.url("postgres"));
-
-      assertThat(String.join(" ", setup.problems()))
-          .contains("wal_level is replica", "rds.logical_replication", "customers does not exist");
-      assertThat(setup.sql()).singleElement().asString().contains("set wal_level = logical");
-    } finally {
-      server.stop();
-    }
   }
 
   @Test

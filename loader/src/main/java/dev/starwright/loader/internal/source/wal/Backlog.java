@@ -48,7 +48,8 @@ final class Backlog implements AutoCloseable {
   }
 
   Outcome.Replay replay(long readAt, Consumer<Chunk> sink) {
-    Survivors survivors = new Survivors(spool, table.request(), table.uniqueKey(), hasGaps);
+    Survivors survivors =
+        new Survivors(spool, table.request(), table.uniqueKey(), hasGaps, Survivors.KEYS_IN_MEMORY);
     Observations out = new Observations(table.request(), readAt, sink);
     Rereads rereads = new Rereads(table, scans, out);
     spool.forEach(

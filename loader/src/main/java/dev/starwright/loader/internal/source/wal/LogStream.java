@@ -6,7 +6,9 @@ import dev.starwright.loader.internal.sql.Sql;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.CancellationException;
@@ -44,7 +46,7 @@ final class LogStream implements AutoCloseable {
     this.stream = stream;
   }
 
-  /** Null if the source has no URL to make one from, or a pooler is in the way. */
+  /** Null if the source has no URL to make one from, or cannot or should not serve one. */
   static @Nullable LogStream open(Endpoint source, Slot slot, String publication, long from) {
     if (!(source.dataSource() instanceof HikariDataSource pool) || pool.getJdbcUrl() == null) {
       return null;
@@ -52,6 +54,10 @@ final class LogStream implements AutoCloseable {
     Connection connection = null;
     try {
       connection = DriverManager.getConnection(pool.getJdbcUrl(), properties(pool));
+      if (wouldHoldUpCommits(connection)) {
+        abort(connection);
+        return null;
+      }
       PGReplicationStream stream =
           connection
               .unwrap(PGConnection.class)
@@ -72,6 +78,18 @@ final class LogStream implements AutoCloseable {
         abort(connection);
       }
       return null;
+    }
+  }
+
+  /** A stream that the server took for a synchronous standby would make every commit wait. */
+  private static boolean wouldHoldUpCommits(Connection connection) throws SQLException {
+    String matches =
+        """
+        select strpos(names, '*') > 0 or strpos(names, lower(current_setting('application_name'))) > 0
+        from lower(current_setting('synchronous_standby_names')) names""";
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(matches)) {
+      return row.next() && row.getBoolean(1);
     }
   }
 

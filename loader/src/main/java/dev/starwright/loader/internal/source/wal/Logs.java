@@ -14,14 +14,16 @@ import dev.starwright.model.internal.Names;
 import dev.starwright.model.internal.Plan;
 import dev.starwright.model.internal.TablePlan;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
+import org.jooq.tools.jdbc.JDBCUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -82,22 +84,31 @@ public final class Logs {
   /** Checks a source for the model's tables, and changes nothing. */
   public static WalSetup check(Plan plan, String name, Endpoint source, String publication) {
     requireName(publication);
-    try (Session session = open(source)) {
-      return new Readiness(session, requests(plan.tables(), name), publication).setup(name);
+    if (!plan.sourceNames().contains(name)) {
+      throw new SettingsException("The model has no source " + name + ".");
+    }
+    String other = "changedByWal needs PostgreSQL. Use changedSince, or no mode at all.";
+    try {
+      return onPostgres(
+              source,
+              session ->
+                  new Readiness(session, requests(plan.tables(), name), publication).setup(name))
+          .orElseGet(() -> new WalSetup(name, List.of(other), List.of(), List.of()));
     } catch (DataAccessException e) {
       throw new StarwrightException("Cannot check source " + name + ": " + Sql.explain(e), e);
     }
   }
 
-  private static Session open(Endpoint source) {
-    Session session =
-        Session.open(source, " In place of changedByWal, use changedSince or no mode at all.");
-    try {
+  /** Gives nothing for a source of another make, whose own connector refuses the mode. */
+  private static <T> Optional<T> onPostgres(Endpoint source, Function<Session, @Nullable T> work) {
+    Connection connection = source.connect();
+    if (!Session.isPostgres(connection)) {
+      JDBCUtils.safeClose(connection);
+      return Optional.empty();
+    }
+    try (Session session = new Session(connection, source.name())) {
       session.begin("isolation level read committed, read only");
-      return session;
-    } catch (RuntimeException e) {
-      session.close();
-      throw e;
+      return Optional.ofNullable(work.apply(session));
     }
   }
 
@@ -117,11 +128,10 @@ public final class Logs {
         String identity = Slot.identity(warehouse);
         Map<String, Cursor> stored = cursors(warehouse, source.name);
         slots.claim(
-            () -> {
-              try (Session session = open(source.endpoint)) {
-                return new Claim(source, session, identity, requests, stored, options);
-              }
-            });
+            () ->
+                onPostgres(
+                    source.endpoint,
+                    session -> new Claim(source, session, identity, requests, stored, options)));
       }
     }
     return slots;
@@ -168,12 +178,13 @@ public final class Logs {
     Map<String, Long> lag = new LinkedHashMap<>();
     for (Source source : sources.values()) {
       if (!onSource(plan.tables(), source.name).isEmpty()) {
-        try (Session database = Session.open(warehouse);
-            Session session = open(source.endpoint)) {
-          Slot.State state = Slot.of(Slot.identity(database), source.name, session).state(session);
-          if (state != null && state.valid()) {
-            lag.put(source.name, state.retainedBytes());
-          }
+        try (Session database = Session.open(warehouse)) {
+          String identity = Slot.identity(database);
+          onPostgres(
+                  source.endpoint,
+                  session -> Slot.of(identity, source.name, session).state(session))
+              .filter(Slot.State::valid)
+              .ifPresent(state -> lag.put(source.name, state.retainedBytes()));
         } catch (StarwrightException | DataAccessException e) {
           LoggerFactory.getLogger(Logs.class).warn("No lag is known: {}", Sql.explain(e));
         }
@@ -189,24 +200,17 @@ public final class Logs {
       database.sql().execute("select pg_advisory_xact_lock(" + Names.LOCK + ")");
       for (Source source : sources.values()) {
         source.closeStream();
-        if (isPostgres(source.endpoint)) {
-          try (Session session = open(source.endpoint)) {
-            Slot slot = Slot.of(Slot.identity(database), source.name, session);
-            if (slot.drop(session)) {
-              dropped.add(slot.name());
-            }
-          }
-        }
+        onPostgres(
+                source.endpoint,
+                session -> {
+                  Slot slot = Slot.of(Slot.identity(database), source.name, session);
+                  return slot.drop(session) ? slot.name() : null;
+                })
+            .ifPresent(dropped::add);
       }
-    } catch (DataAccessException | SQLException e) {
+    } catch (DataAccessException e) {
       throw new StarwrightException("Cannot drop the replication slot: " + Sql.explain(e), e);
     }
     return dropped;
-  }
-
-  private static boolean isPostgres(Endpoint source) throws SQLException {
-    try (Connection connection = source.connect()) {
-      return Session.isPostgres(connection);
-    }
   }
 }

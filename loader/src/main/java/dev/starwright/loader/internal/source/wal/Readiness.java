@@ -168,14 +168,13 @@ final class Readiness {
 
   private void checkPublished(LoggedTable table) {
     List<LoggedTable.Member> missing = table.unpublished();
-    boolean whole = table.members().stream().allMatch(each -> each.published().equals("absent"));
-    if (!missing.isEmpty() || (whole && publication.oid() == 0)) {
+    if (!missing.isEmpty() || publication.oid() == 0) {
       // A partitioned table brings its partitions along, future ones too.
-      List<LoggedTable.Member> named =
-          whole || !table.root().hasRows() ? List.of(table.root()) : missing;
+      List<LoggedTable.Member> named = table.root().hasRows() ? missing : List.of(table.root());
+      String only = table.root().hasRows() && table.members().size() > 1 ? "only " : "";
       for (LoggedTable.Member member : named) {
         problems.add(member.name() + " is not in the publication " + publication.name() + ".");
-        toPublish.add(member.name());
+        toPublish.add(only + member.name());
       }
     }
     for (LoggedTable.Member member : table.members()) {

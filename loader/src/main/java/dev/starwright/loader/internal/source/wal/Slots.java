@@ -4,6 +4,7 @@ import dev.starwright.loader.internal.source.Connectors;
 import dev.starwright.model.internal.TablePlan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,10 @@ public final class Slots implements AutoCloseable {
     this.tables = tables;
   }
 
-  void claim(Supplier<Claim> claim) {
+  void claim(Supplier<Optional<Claim>> claim) {
     try {
       if (refusal == null) {
-        claims.add(claim.get());
+        claim.get().ifPresent(claims::add);
       }
     } catch (RuntimeException e) {
       refusal = e;

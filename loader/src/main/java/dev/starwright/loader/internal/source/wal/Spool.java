@@ -9,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -64,12 +65,45 @@ final class Spool implements AutoCloseable {
     }
 
     /** A view of the bytes of its first cells. */
-    ByteBuffer key(int width) {
+    Key key(int width) {
       int end = cells();
       for (int part = 0; part < width; part++) {
         end += 4 + Bytes.getInt(bytes, end);
       }
-      return ByteBuffer.wrap(bytes, cells(), end - cells());
+      return new Key(bytes, cells(), end);
+    }
+  }
+
+  /** A key's cells, as a map key. */
+  static final class Key {
+    private final byte[] bytes;
+    private final int from;
+    private final int to;
+
+    private Key(byte[] bytes, int from, int to) {
+      this.bytes = bytes;
+      this.from = from;
+      this.to = to;
+    }
+
+    Key copy() {
+      return new Key(Arrays.copyOfRange(bytes, from, to), 0, to - from);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key
+          && Arrays.equals(bytes, from, to, key.bytes, key.from, key.to);
+    }
+
+    /** A ByteBuffer's own hash collides on consecutive ids. */
+    @Override
+    public int hashCode() {
+      int hash = 0;
+      for (int at = from; at < to; at++) {
+        hash = hash * 257 + (bytes[at] & 0xff);
+      }
+      return hash;
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.starwright.loader.internal.source.wal;
 
 import dev.starwright.loader.internal.source.Request;
-import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +15,7 @@ import java.util.Map;
  */
 final class Survivors {
   /** At about 200 bytes each, an eighth of the heap. */
-  private static final long KEYS_IN_MEMORY = Runtime.getRuntime().maxMemory() / 1600;
+  static final long KEYS_IN_MEMORY = Runtime.getRuntime().maxMemory() / 1600;
 
   /** The changes to leave out. */
   final BitSet dropped = new BitSet();
@@ -48,15 +47,14 @@ final class Survivors {
   }
 
   /** If rows may have gone unlogged, a key may be inserted twice. */
-  Survivors(Spool spool, Request request, boolean uniqueKey, boolean hasGaps) {
+  Survivors(Spool spool, Request request, boolean uniqueKey, boolean hasGaps, long keysInMemory) {
     this.everyVersion = request.dated();
     this.uniqueKey = uniqueKey;
     boolean followsInserts = hasGaps || !uniqueKey;
     long followed = spool.size() - (followsInserts ? 0 : spool.inserts());
-    int shares = (int) ((followed + KEYS_IN_MEMORY - 1) / KEYS_IN_MEMORY);
+    int shares = (int) ((followed + keysInMemory - 1) / keysInMemory);
     for (int share = 0; share < shares; share++) {
-      Map<ByteBuffer, Trail> trails =
-          keys(spool, request.keyWidth(), followsInserts, share, shares);
+      Map<Spool.Key, Trail> trails = keys(spool, request.keyWidth(), followsInserts, share, shares);
       spool.forEach(
           change -> {
             Trail trail = trails.get(change.key(request.keyWidth()));
@@ -68,16 +66,16 @@ final class Survivors {
     }
   }
 
-  private static Map<ByteBuffer, Trail> keys(
+  private static Map<Spool.Key, Trail> keys(
       Spool spool, int width, boolean withInserts, int share, int shares) {
-    Map<ByteBuffer, Trail> trails = new HashMap<>();
+    Map<Spool.Key, Trail> trails = new HashMap<>();
     spool.forEach(
         change -> {
           if (withInserts || !change.isInsert()) {
-            ByteBuffer key = change.key(width);
+            Spool.Key key = change.key(width);
             int mixed = (key.hashCode() * 0x9E3779B9) >>> 8;
             if (mixed % shares == share && !trails.containsKey(key)) {
-              trails.put(ByteBuffer.allocate(key.remaining()).put(key).flip(), new Trail());
+              trails.put(key.copy(), new Trail());
             }
           }
         });
@@ -89,7 +87,9 @@ final class Survivors {
       trail.existed = !next.isInsert();
     } else {
       boolean counts = trail.commitLsn != next.commitLsn() && trail.isUsable();
-      dropped.set(trail.last, !counts || !everyVersion);
+      if (!counts || !everyVersion) {
+        dropped.set(trail.last);
+      }
       trail.based = counts;
       if (counts && trail.kind == Spool.Kind.WHOLE) {
         trail.lastValues = trail.last;
@@ -106,7 +106,11 @@ final class Survivors {
       dropped.clear(trail.lastValues);
     }
     boolean known = uniqueKey && trail.isUsable();
-    doubtful.set(trail.last, !known);
-    ofOldKey.set(trail.last, trail.existed);
+    if (!known) {
+      doubtful.set(trail.last);
+    }
+    if (trail.existed) {
+      ofOldKey.set(trail.last);
+    }
   }
 }

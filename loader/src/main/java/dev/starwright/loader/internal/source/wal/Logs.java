@@ -29,6 +29,10 @@ import org.slf4j.LoggerFactory;
 
 /** The logs of one warehouse's sources. Only one load at a time may use them. */
 public final class Logs {
+  private static final String READ_ONLY = "isolation level read committed, read only";
+  private static final String OTHER_MODES =
+      " In place of changedByWal, use changedSince or no mode at all.";
+
   /** A source, and its stream while that is open. */
   static final class Source {
     final String name;
@@ -87,19 +91,15 @@ public final class Logs {
     if (!plan.sourceNames().contains(name)) {
       throw new SettingsException("The model has no source " + name + ".");
     }
-    String other = "changedByWal needs PostgreSQL. Use changedSince, or no mode at all.";
-    try {
-      return onPostgres(
-              source,
-              session ->
-                  new Readiness(session, requests(plan.tables(), name), publication).setup(name))
-          .orElseGet(() -> new WalSetup(name, List.of(other), List.of(), List.of()));
+    try (Session session = Session.open(source, OTHER_MODES)) {
+      session.begin(READ_ONLY);
+      return new Readiness(session, requests(plan.tables(), name), publication).setup(name);
     } catch (DataAccessException e) {
       throw new StarwrightException("Cannot check source " + name + ": " + Sql.explain(e), e);
     }
   }
 
-  /** Gives nothing for a source of another make, whose own connector refuses the mode. */
+  /** Gives nothing for a source of another make. */
   private static <T> Optional<T> onPostgres(Endpoint source, Function<Session, @Nullable T> work) {
     Connection connection = source.connect();
     if (!Session.isPostgres(connection)) {
@@ -107,7 +107,7 @@ public final class Logs {
       return Optional.empty();
     }
     try (Session session = new Session(connection, source.name())) {
-      session.begin("isolation level read committed, read only");
+      session.begin(READ_ONLY);
       return Optional.ofNullable(work.apply(session));
     }
   }
@@ -128,10 +128,12 @@ public final class Logs {
         String identity = Slot.identity(warehouse);
         Map<String, Cursor> stored = cursors(warehouse, source.name);
         slots.claim(
-            () ->
-                onPostgres(
-                    source.endpoint,
-                    session -> new Claim(source, session, identity, requests, stored, options)));
+            () -> {
+              try (Session session = Session.open(source.endpoint, OTHER_MODES)) {
+                session.begin(READ_ONLY);
+                return new Claim(source, session, identity, requests, stored, options);
+              }
+            });
       }
     }
     return slots;

@@ -4,7 +4,6 @@ import dev.starwright.loader.internal.source.Connectors;
 import dev.starwright.model.internal.TablePlan;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +18,10 @@ public final class Slots implements AutoCloseable {
     this.tables = tables;
   }
 
-  void claim(Supplier<Optional<Claim>> claim) {
+  void claim(Supplier<Claim> claim) {
     try {
       if (refusal == null) {
-        claim.get().ifPresent(claims::add);
+        claims.add(claim.get());
       }
     } catch (RuntimeException e) {
       refusal = e;

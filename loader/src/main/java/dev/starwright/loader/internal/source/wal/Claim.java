@@ -67,9 +67,11 @@ final class Claim implements AutoCloseable {
         cursors.put(entry.getKey(), entry.getValue());
         settled = Math.max(settled, entry.getValue().lsn());
       } else if (!options.reconciles()) {
-        requests.stream()
-            .filter(request -> request.label().equals(entry.getKey()))
-            .forEach(request -> refuse(request, loss));
+        for (Request request : requests) {
+          if (request.label().equals(entry.getKey())) {
+            throw lost(request, loss);
+          }
+        }
       }
     }
     if (options.isDryRun()) {
@@ -116,8 +118,8 @@ final class Claim implements AutoCloseable {
     return cursor.loaded().xmax() > nextXid ? "the source was restored to an earlier time" : null;
   }
 
-  static void refuse(Request request, String loss) {
-    throw SourceFault.of(
+  static StarwrightException lost(Request request, String loss) {
+    return SourceFault.of(
         request,
         loss
             + ", so changes may be lost. Load with --reconcile (in Java, LoadOptions.reconcile),"

@@ -82,7 +82,7 @@ final class SourceLog implements AutoCloseable {
       // The server would skip ahead in silence if something else had moved the slot meanwhile.
       Slot.State state = claim.slot.state(session);
       if (state == null || state.confirmed() > from) {
-        Claim.refuse(request, "the replication slot " + claim.slot.name() + " has moved on");
+        throw Claim.lost(request, "the replication slot " + claim.slot.name() + " has moved on");
       }
     } catch (DataAccessException e) {
       claim.source.closeStream();

@@ -4,7 +4,6 @@ import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.source.Outcome;
 import dev.starwright.loader.internal.source.Scans;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,8 @@ final class Backlog implements AutoCloseable {
   private final LoggedTable table;
   private final Scans scans;
   private final Spool spool = new Spool();
-  private final Map<Relation, Optional<ChangeDecoder>> decoders = new IdentityHashMap<>();
+  private final IdentityHashMap<Relation, Optional<ChangeDecoder>> decoders =
+      new IdentityHashMap<>();
   private Transactions.@Nullable Commit commit;
   private boolean lacksCommit;
   private boolean hasGaps;

@@ -41,6 +41,6 @@ record Relation(int oid, String name, List<Relation.Part> columns) {
       end++;
     }
     message.position(end + 1);
-    return new String(message.array(), start, end - start, StandardCharsets.UTF_8);
+    return StandardCharsets.UTF_8.decode(message.slice(start, end - start)).toString();
   }
 }

@@ -125,6 +125,7 @@ final class Spool implements AutoCloseable {
   }
 
   /** Adds the first cells of a chunk's only row. */
+  @SuppressWarnings("EnumOrdinal") // the file does not outlive the load
   void add(
       Kind kind, boolean insert, Transactions.Commit commit, long stamp, Chunk row, int cells) {
     int from = row.offset(0, 0) - 4;

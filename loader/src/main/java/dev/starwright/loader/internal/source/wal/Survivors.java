@@ -51,7 +51,7 @@ final class Survivors {
     this.everyVersion = request.dated();
     this.uniqueKey = uniqueKey;
     boolean followsInserts = hasGaps || !uniqueKey;
-    long followed = spool.size() - (followsInserts ? 0 : spool.inserts());
+    int followed = spool.size() - (followsInserts ? 0 : spool.inserts());
     int shares = (int) ((followed + keysInMemory - 1) / keysInMemory);
     for (int share = 0; share < shares; share++) {
       Map<Spool.Key, Trail> trails = keys(spool, request.keyWidth(), followsInserts, share, shares);

@@ -30,6 +30,7 @@ final class Transactions {
     void accept(Commit commit, Relation relation, byte[] message, int at);
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // it is never compared
   private record Held(Commit commit, Relation relation, byte[] message, int at) {}
 
   private static final int MOST_HELD_BYTES = 8 << 20;

@@ -43,7 +43,7 @@ public final class WalCapture implements Reading {
   @Override
   public Outcome read(@Nullable String position, Consumer<Chunk> sink) {
     if (log == null || !replays(position)) {
-      Scans.Scanned all = scans.read(DSL.noCondition(), sink);
+      var all = scans.read(DSL.noCondition(), sink);
       return new Outcome(
           log == null ? "" : log.position(request), Presence.counted(scans, all::rows));
     }

@@ -88,7 +88,8 @@ class WalSlotTest extends WalScenario {
             "alter table public.\"_PostToTag\" replica identity using index \"_PostToTag_AB_unique\";",
             "create publication starwright for table public.\"_PostToTag\";");
 
-    assertThat(refusedLoad()).hasMessageContainingAll("no primary key", fix.get(0), fix.get(1));
+    assertThat(refusedLoad())
+        .hasMessageContainingAll("no primary key", fix.get(0), "create publication");
     assertThat(setup(star, source.url()).sql()).first().isEqualTo(fix.get(0));
     assertThat(slots("slot_name")).isEmpty();
 

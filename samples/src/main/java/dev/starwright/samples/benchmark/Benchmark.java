@@ -22,7 +22,13 @@ import picocli.CommandLine.Option;
     description = "Times whole commands beside hand-written SQL, on a PostgreSQL of its own.")
 public final class Benchmark implements Callable<Integer> {
   private static final List<Case> CASES =
-      List.of(new LoadCase(), new DigestCase(), new MariaDbCase(), new WalCase(), new FollowCase(), new MigrationCase());
+      List.of(
+          new LoadCase(),
+          new DigestCase(),
+          new MariaDbCase(),
+          new WalCase(),
+          new FollowCase(),
+          new MigrationCase());
   private static final String HEAP = "-Xmx512m";
   private static final Map<String, String> SERVER_SETTINGS =
       Map.of(

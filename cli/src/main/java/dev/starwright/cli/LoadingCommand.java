@@ -89,8 +89,8 @@ abstract class LoadingCommand extends Subcommand {
   }
 
   Warehouse.Builder builder(Call call) {
-    if (keyCache != null && keyCache < 1) {
-      throw new SettingsException("--key-cache must be 1 or more, but is " + keyCache + ".");
+    if (keyCache != null && keyCache < 0) {
+      throw new SettingsException("--key-cache must be 0 or more, but is " + keyCache + ".");
     }
     Model loaded = model.load(call);
     Map<String, String> urls =

@@ -37,7 +37,7 @@ class WrongCallTest {
           load --warehouse --source=shop=URL | --warehouse needs a value
           load --warehouse URL --warehouse URL | more than once
           load --key-cache URL | expects NUMBER
-          load --key-cache 0 | 1 or more
+          load --key-cache -1 | 0 or more
           load --json=URL | true or false
           local URL | status
           load | STARWRIGHT_MODEL

@@ -156,6 +156,33 @@ class DimensionHistoryTest extends Scenario {
   }
 
   @Test
+  void membersFarLargerThanTheyAreStoredAreFoldedInSmallBatches() {
+    source.execute(
+        "insert into customers select i, repeat('x', 300000), 'A', t(1) from generate_series(1, 150) i");
+    migrate(CUSTOMER);
+    warehouse.load();
+    source.execute("update customers set name = 'Short', city = 'B', updated_at = t(2)");
+    assertThat(counts(load().table("dim_customer"))).isEqualTo("versioned=151");
+  }
+
+  @Test
+  void staleStatisticsDoNotMakeTheSearchForDeletesQuadratic() {
+    source.execute("create table many (id numeric, name text, city text)");
+    migrate(Shop.customer(SHOP.table("many").where("true").changedByXmin()));
+    warehouse.load();
+    target.execute(
+        """
+        insert into dim_customer (customer_id, inferred, latest_version, effective_start, effective_end)
+        select i, true, true, now(), '9999-12-31 00:00+00' from generate_series(1, 30000) i;
+        analyze dim_customer;
+        alter database\s"""
+            + target.name()
+            + " set statement_timeout = '40s'");
+    source.execute("insert into many select i, 'C', 'A' from generate_series(1, 30000) i");
+    assertThat(counts(warehouse.load().table("dim_customer"))).isEqualTo("new=30000");
+  }
+
+  @Test
   void duplicateNaturalKeyIsABadRowWhereverItFalls() {
     source.execute(
         """

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starwright.model.Fact;
 import dev.starwright.model.OnDelete;
+import java.time.Period;
 import java.time.ZoneId;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -192,6 +193,32 @@ class FactTest extends Scenario {
     sell(2, 7, 7);
     assertThat(counts(load().table("fact_sales"))).isEqualTo("new=1");
     assertThat(target.rows(marks)).containsExactly("1|f", "2|f");
+  }
+
+  @Test
+  void rowsThatAgedOutDoNotHideAMassDelete() {
+    source.execute(
+        "insert into sales select i, 7, case when i > 200 then now() else t(1) end, 1 from generate_series(1, 300) i");
+    migrate(
+        Shop.sales(
+            SHOP.table("sales").retains("sold_at", Period.ofDays(90)), CUSTOMER, OnDelete.REMOVE));
+    load();
+    source.execute("truncate sales");
+    assertThat(refusedLoad()).hasMessageContaining("100 of its 100 rows");
+  }
+
+  @Test
+  void tablesEmptiedByHandDoNotStayEmpty() {
+    migrate(SALES);
+    sell(1, 7, 6);
+    load();
+    target.execute("truncate fact_sales");
+    assertThat(counts(load().table("fact_sales"))).isEqualTo("new=1");
+
+    target.execute("delete from dim_customer where customer_key > 0");
+    assertThat(refusedLoad()).hasMessageContainingAll("emptied by hand", "--reconcile");
+    load(LoadOptions.defaults().reconcile());
+    assertThat(cities(target)).containsExactly("1|A");
   }
 
   @Test

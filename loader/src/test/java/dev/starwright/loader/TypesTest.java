@@ -59,6 +59,33 @@ class TypesTest extends Scenario {
     assertThat(counts(load().table("dim_thing"))).isEqualTo("versioned=1");
   }
 
+  @Test
+  void jsonKeysAreEqualByValueAndAnyDepthCanChange() {
+    source.execute(
+        """
+        create table things as select '{"a": 1.0}'::jsonb k, (repeat('[', 600) || repeat(']', 600))::jsonb v;
+        create table uses (id int, k text);
+        insert into uses values (1, '{"a":1.00}'), (2, '{"b":2,"c":0}'), (3, '{"c":0, "b":2.0}')""");
+    Dimension thing =
+        dimension("thing").from(SHOP.table("things")).naturalKey(json("k")).type1(json("v"));
+    migrate(
+        fact("use")
+            .from(SHOP.table("uses"))
+            .grain(integer("id"))
+            .references(thing, "k")
+            .onDelete(OnDelete.KEEP));
+    assertThat(counts(load().table("dim_thing"))).isEqualTo("new=1 inferred=1");
+    source.execute("update things set v = '{}'");
+    assertThat(counts(load().table("dim_thing"))).isEqualTo("changed=1");
+  }
+
+  @Test
+  void keyTooLongToIndexIsABadRow() {
+    source.execute("create table things as select repeat('x', 6400) k");
+    migrate(dimension("thing").from(SHOP.table("things")).naturalKey(text("k")));
+    assertThat(refusedLoad()).hasMessageContainingAll("k is 'xxx", "only 2400 bytes");
+  }
+
   static Stream<Arguments> badValues() {
     return Stream.of(
         Arguments.of("'NaN'::numeric", decimal("v", 12, 2), "v is NaN", "not a finite number"),

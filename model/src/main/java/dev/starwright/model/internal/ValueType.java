@@ -34,6 +34,11 @@ public record ValueType(Kind kind, int precision, int scale) {
     return isWhole() || kind == Kind.DECIMAL || kind == Kind.DOUBLE;
   }
 
+  /** Whether its values differ in length. */
+  public boolean isVarying() {
+    return kind == Kind.TEXT || kind == Kind.DECIMAL || kind == Kind.JSON;
+  }
+
   public boolean isTemporal() {
     return kind == Kind.DATE || kind == Kind.INSTANT;
   }

@@ -151,6 +151,23 @@ public final class Keys {
       }
     }
 
+    /** The distinct natural keys of the rows that are still {@link #MISSING}. */
+    public Chunk missingKeys(Chunk chunk, int[] columns, long[] found) {
+      Page seen = new Page();
+      Chunk keys = new Chunk(columns.length);
+      for (int row = 0; row < found.length; row++) {
+        if (found[row] == MISSING
+            && probe.read(chunk, row, columns)
+            && seen.keyAt(probe, Micros.NONE) == MISSING) {
+          seen.append(seen.begin(probe), Micros.NONE, Names.UNKNOWN);
+          keys.beginRow();
+          keys.addCells(chunk, row, columns);
+          keys.endRow();
+        }
+      }
+      return keys;
+    }
+
     /** Starts afresh the timeline of the natural key in the row's first cells. */
     public void begin(Chunk chunk, int row) {
       probe.read(chunk, row, leading);

@@ -2,6 +2,7 @@ package dev.starwright.loader.internal.keys;
 
 import dev.starwright.loader.internal.chunk.Bytes;
 import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.Json;
 import dev.starwright.model.internal.ValueType;
 import dev.starwright.model.internal.ValueType.Kind;
 import java.util.Arrays;
@@ -13,12 +14,14 @@ final class Probe {
   int size;
   long hash;
   private final boolean[] varying;
+  private final boolean[] json;
 
   Probe(List<ValueType> types) {
     varying = new boolean[types.size()];
+    json = new boolean[types.size()];
     for (int i = 0; i < varying.length; i++) {
-      Kind kind = types.get(i).kind();
-      varying[i] = kind == Kind.TEXT || kind == Kind.DECIMAL || kind == Kind.JSON;
+      varying[i] = types.get(i).isVarying();
+      json[i] = types.get(i).kind() == Kind.JSON;
     }
   }
 
@@ -26,30 +29,39 @@ final class Probe {
   boolean read(Chunk chunk, int row, int[] columns) {
     size = 0;
     hash = 0;
-    byte[] data = chunk.data();
     for (int part = 0; part < columns.length; part++) {
       int length = chunk.length(row, columns[part]);
       if (length < 0) {
         return false;
       }
-      // The length keeps ('a', 'bc') apart from ('ab', 'c').
-      if (varying[part]) {
-        add(length);
-      }
       int at = chunk.offset(row, columns[part]);
-      int end = at + length;
-      for (; at + 8 <= end; at += 8) {
-        add(Bytes.getLong(data, at));
-      }
-      if (at < end) {
-        long rest = 0;
-        for (; at < end; at++) {
-          rest = rest << 8 | (data[at] & 0xff);
-        }
-        add(rest);
+      if (json[part]) {
+        byte[] canonical = Json.canonical(chunk.data(), at, length);
+        add(canonical, 0, canonical.length, true);
+      } else {
+        add(chunk.data(), at, length, varying[part]);
       }
     }
     return true;
+  }
+
+  private void add(byte[] data, int from, int length, boolean withLength) {
+    // The length keeps ('a', 'bc') apart from ('ab', 'c').
+    if (withLength) {
+      add(length);
+    }
+    int at = from;
+    int end = from + length;
+    for (; at + 8 <= end; at += 8) {
+      add(Bytes.getLong(data, at));
+    }
+    if (at < end) {
+      long rest = 0;
+      for (; at < end; at++) {
+        rest = rest << 8 | (data[at] & 0xff);
+      }
+      add(rest);
+    }
   }
 
   private void add(long word) {

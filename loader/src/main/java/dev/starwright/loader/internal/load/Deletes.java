@@ -68,10 +68,11 @@ final class Deletes {
       present = stage(sink -> buckets.keys(differing, count, sink));
       expected = expected.and(hash.in(differing, count));
     }
-    if (unreadableKey || !holdsEachOnce(present, current)) {
-      return false;
-    }
-    if (applier.followsDeletes()) {
+    // Statistics from before this load can promise one row, and so buy a quadratic plan.
+    session.sql().execute("set local enable_nestloop = off");
+    boolean complete = !unreadableKey && holdsEachOnce(present, current);
+    Target keys = null;
+    if (complete && applier.followsDeletes()) {
       var gone =
           DSL.select(Sql.fields("t", table.key))
               .from(stored)
@@ -80,11 +81,14 @@ final class Deletes {
                   DSL.selectOne()
                       .from(present.table().as("p"))
                       .where(Sql.equal("p", "t", table.key)));
-      Target keys = session.scratch(gone, true);
+      keys = session.scratch(gone, true);
+    }
+    session.sql().execute("set local enable_nestloop = default");
+    if (keys != null) {
       session.sql().execute("analyze {0}", keys.table());
       applier.delete(keys, readAt);
     }
-    return true;
+    return complete;
   }
 
   /** More buckets mean more sums to send, and fewer keys for each row that is missing. */

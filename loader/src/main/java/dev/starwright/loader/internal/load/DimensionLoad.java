@@ -134,8 +134,9 @@ final class DimensionLoad implements Applier {
   }
 
   private void fold(Chunk chunk) {
-    int batch = wasEmpty ? chunk.rows() : members.batchSize();
-    for (int from = 0; from < chunk.rows(); from += batch) {
+    int from = 0;
+    while (from < chunk.rows()) {
+      int batch = wasEmpty ? chunk.rows() : members.batchSize();
       List<Edit> edits = new ArrayList<>();
       Edit[] ofRow = new Edit[Math.min(batch, chunk.rows() - from)];
       Map<RowKey, Edit> byKey = new HashMap<>();
@@ -147,8 +148,8 @@ final class DimensionLoad implements Applier {
           edits.add(edit);
         }
       }
-      if (!wasEmpty) {
-        members.fetch(chunk, edits);
+      if (!wasEmpty && !members.fetch(chunk, edits)) {
+        continue;
       }
       for (int i = 0; i < ofRow.length; i++) {
         Edit edit = ofRow[i];
@@ -161,6 +162,7 @@ final class DimensionLoad implements Applier {
       try (Keys.Timelines timelines = table.run.keys().open(plan)) {
         members.save(chunk, edits, timelines);
       }
+      from += ofRow.length;
     }
   }
 

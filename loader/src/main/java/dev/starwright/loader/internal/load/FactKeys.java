@@ -51,6 +51,8 @@ final class FactKeys {
     for (int i = 0; i < keys.length; i++) {
       if (references.get(i) instanceof Reference.ToDate date) {
         keys[i] = dateKeys(chunk, inputs[i][0], date.input().type().kind() == Kind.INSTANT);
+      } else {
+        table.rejectLongKeys(chunk, inputs[i]);
       }
     }
     if (table.hasBadRows()) {

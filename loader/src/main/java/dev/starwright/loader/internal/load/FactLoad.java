@@ -149,7 +149,7 @@ final class FactLoad implements Applier {
     if (plan.onDelete() == OnDelete.MARK) {
       List<QueryPart> restore = new ArrayList<>(assignments);
       restore.add(DSL.sql("{0} = null", Sql.field(Names.DELETED_AT)));
-      Condition marked = match.and(Sql.field("f", Names.DELETED_AT).isNotNull());
+      Condition marked = match.and(unestimated(Sql.field("f", Names.DELETED_AT).isNotNull()));
       countNew(session.sql().execute(update, table.table, DSL.list(restore), rows.table(), marked));
     }
     if (!values.isEmpty()) {
@@ -163,6 +163,11 @@ final class FactLoad implements Applier {
             .execute(
                 "insert into {0} ({1}) select * from {2} s where not exists (select from {0} f where {3})",
                 table.table, DSL.list(Sql.fields(facts.columns())), rows.table(), match));
+  }
+
+  /** Hides a filter from stale statistics, which could promise one row and buy a quadratic plan. */
+  private static Condition unestimated(Condition filter) {
+    return DSL.condition("coalesce({0}, false)", DSL.trueCondition().and(filter));
   }
 
   private void countNew(long rows) {
@@ -181,7 +186,8 @@ final class FactLoad implements Applier {
   }
 
   private void delete(Target gone, Field<?> seenAt, Condition due) {
-    Condition match = Sql.equal("f", "g", table.key).and(Tables.current(plan, "f")).and(due);
+    Condition match =
+        Sql.equal("f", "g", table.key).and(unestimated(Tables.current(plan, "f").and(due)));
     String statement =
         plan.onDelete() == OnDelete.MARK
             ? "update {0} f set deleted_at = {3} from {1} g where {2}"

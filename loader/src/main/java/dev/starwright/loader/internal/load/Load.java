@@ -31,6 +31,12 @@ import org.slf4j.LoggerFactory;
 public final class Load {
   private static final Logger LOG = LoggerFactory.getLogger(Load.class);
 
+  /** Lets a killed load's statement end, and its lock go, at once. Windows servers cannot. */
+  private static final String WATCH_CLIENT =
+      """
+      do $$ begin perform set_config('client_connection_check_interval', '1s', true);
+      exception when invalid_parameter_value then null; end $$""";
+
   private final Setup setup;
   private final LoadOptions options;
   private final List<TablePlan> chosen;
@@ -58,6 +64,7 @@ public final class Load {
     List<Table<?>> stale;
     try (Session session = Session.open(setup.warehouse())) {
       session.begin("isolation level read committed, read write");
+      session.executeVerbatim(WATCH_CLIENT);
       if (!lock(session, wait)) {
         return Optional.empty();
       }
@@ -65,7 +72,7 @@ public final class Load {
       try (Slots slots = setup.logs().claim(session, chosen, options)) {
         stale = staleTables(load(session, slots));
       }
-    } catch (RuntimeException cause) {
+    } catch (RuntimeException | OutOfMemoryError cause) {
       LoadException failure = failed(cause);
       LOG.info("Load {} failed: {}", failure.report().run(), failure.getMessage());
       tell(listener -> listener.failed(failure));
@@ -155,12 +162,14 @@ public final class Load {
     return stale;
   }
 
-  private LoadException failed(RuntimeException failure) {
+  private LoadException failed(Throwable failure) {
     String reason;
     if (failure instanceof StarwrightException) {
       reason = String.valueOf(failure.getMessage());
     } else if (failure instanceof DataAccessException) {
       reason = "Cannot load: " + Sql.explain(failure);
+    } else if (failure instanceof OutOfMemoryError) {
+      reason = "Cannot load: Java ran out of memory. Give it more (-Xmx), or a smaller key cache.";
     } else {
       reason = "Cannot load: " + failure + ".";
     }

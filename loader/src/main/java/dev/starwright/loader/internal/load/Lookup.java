@@ -1,15 +1,12 @@
 package dev.starwright.loader.internal.load;
 
 import dev.starwright.loader.internal.chunk.Chunk;
-import dev.starwright.loader.internal.chunk.RowKey;
 import dev.starwright.loader.internal.history.Fold;
 import dev.starwright.loader.internal.keys.Keys;
 import dev.starwright.loader.internal.load.Members.Edit;
 import dev.starwright.model.internal.DimensionPlan;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Finds the version that each fact refers to: in the cache, else in the table, else inferred. */
 final class Lookup {
@@ -65,11 +62,11 @@ final class Lookup {
       if (scan) {
         members.cacheAll(timelines);
       } else {
-        Chunk wanted = missingKeys(found, facts, columns);
+        Chunk wanted = timelines.missingKeys(facts, columns, found);
         members.cache(wanted, edits(wanted), timelines);
       }
       if (timelines.resolve(facts, columns, time, found) > 0) {
-        infer(missingKeys(found, facts, columns), facts.seenAt(0), timelines);
+        infer(timelines.missingKeys(facts, columns, found), facts.seenAt(0), timelines);
         timelines.resolve(facts, columns, time, found);
       }
     }
@@ -81,19 +78,6 @@ final class Lookup {
     return !scanned
         && expected * SCANNED_PER_FETCH >= members.size()
         && members.size() <= keys.capacity() / 2;
-  }
-
-  private static Chunk missingKeys(long[] found, Chunk facts, int[] columns) {
-    Set<RowKey> distinct = new HashSet<>();
-    Chunk wanted = new Chunk(columns.length);
-    for (int row = 0; row < found.length; row++) {
-      if (found[row] == Keys.MISSING && distinct.add(new RowKey(facts, row, columns))) {
-        wanted.beginRow();
-        wanted.addCells(facts, row, columns);
-        wanted.endRow();
-      }
-    }
-    return wanted;
   }
 
   private static List<Edit> edits(Chunk wanted) {

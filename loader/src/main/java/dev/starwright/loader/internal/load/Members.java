@@ -37,10 +37,10 @@ final class Members {
     }
   }
 
-  // Small enough to leave room for values that the table stores compressed.
+  // The first is aimed at. The second is for when compression or skew fools the estimate.
   private static final int BATCH_BYTES = 8 << 20;
+  private static final int MAX_BATCH_BYTES = 32 << 20;
   private static final int BYTES_PER_CELL = 24;
-  private static final int MIN_BATCH = 16;
 
   private static final Target STAMP_ROWS = Target.of(STAMPS, TABLE_NAME, MEMBER_KEY, STAMP);
 
@@ -60,6 +60,8 @@ final class Members {
   private @Nullable Target edited;
   private long size;
   private long bytes = -1;
+  private long fetchedBytes;
+  private int batchLimit = 1 << 20;
 
   Members(TableLoad table, DimensionPlan plan) {
     this.table = table;
@@ -89,7 +91,7 @@ final class Members {
     measure();
     long inMemory = bytes + size() * BYTES_PER_CELL * rows.columns().size();
     long each = 1 + inMemory / Math.max(1, table.state.held);
-    return (int) Math.min(Integer.MAX_VALUE / 2, Math.max(MIN_BATCH, BATCH_BYTES / each));
+    return (int) Math.min(batchLimit, 1 + BATCH_BYTES / each);
   }
 
   private void measure() {
@@ -104,8 +106,12 @@ final class Members {
     }
   }
 
-  /** Sets each edit's member as it is stored. */
-  void fetch(Chunk source, List<Edit> edits) {
+  /**
+   * Sets each edit's member as it is stored. Returns false, with some left incomplete, if several
+   * members turn out too large together; {@link #batchSize} is smaller from then on.
+   */
+  boolean fetch(Chunk source, List<Edit> edits) {
+    fetchedBytes = 0;
     List<Field<?>> columns = new ArrayList<>(List.of(Sql.field("w", ORDINAL)));
     columns.addAll(Sql.fields("d", rows.columns().subList(keyWidth, rows.columns().size())));
     if (versioned) {
@@ -122,6 +128,15 @@ final class Members {
     session.read(
         versionsOf(source, edits, columns),
         chunk -> {
+          if (isOverfull(edits)) {
+            return;
+          }
+          fetchedBytes +=
+              chunk.data().length + (long) BYTES_PER_CELL * chunk.width() * chunk.rows();
+          if (isOverfull(edits)) {
+            batchLimit = Math.max(1, chunk.getInt(0, 0) / 2);
+            return;
+          }
           for (int row = 0; row < chunk.rows(); row++) {
             Edit edit = edits.get(chunk.getInt(row, 0));
             List<MemberVersion> versions =
@@ -132,6 +147,11 @@ final class Members {
             edit.after = edit.before;
           }
         });
+    return !isOverfull(edits);
+  }
+
+  private boolean isOverfull(List<Edit> edits) {
+    return fetchedBytes > MAX_BATCH_BYTES && edits.size() > 1;
   }
 
   private MemberVersion version(Chunk chunk, int row) {

@@ -7,6 +7,7 @@ import dev.starwright.loader.internal.source.Connectors;
 import dev.starwright.loader.internal.source.Outcome;
 import dev.starwright.loader.internal.source.Presence;
 import dev.starwright.loader.internal.sql.Sql;
+import dev.starwright.loader.internal.sql.Tables;
 import dev.starwright.model.StarwrightException;
 import dev.starwright.model.internal.Attribute;
 import dev.starwright.model.internal.Capture;
@@ -20,7 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jooq.Condition;
 import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
 
 /** Brings every table of a star up to its sources' snapshots. The caller owns the transaction. */
 final class StarLoad {
@@ -82,7 +85,9 @@ final class StarLoad {
   }
 
   void apply(Connectors sources) {
+    boolean reconcilesAll = options.reconciles() && toRead.size() == appliers.size();
     for (Applier applier : appliers) {
+      guarded(applier.table(), () -> EmptiedTables.check(applier.table(), reconcilesAll));
       if (applier.table().state.position == null
           || (options.reconciles() && toRead.contains(applier))) {
         guarded(applier.table(), applier::recount);
@@ -116,7 +121,8 @@ final class StarLoad {
               + " gives other keys each time it is read. Make its query or filter repeatable.");
     }
     if (!options.allowsMassDelete()) {
-      heldBefore.forEach(StarLoad::refuseMassDelete);
+      heldBefore.forEach(
+          (table, held) -> refuseMassDelete(table, held, sources.of(table.plan).readAt()));
     }
     calendar.added += dates.extendCalendar(run.session());
   }
@@ -213,8 +219,15 @@ final class StarLoad {
     return Objects.requireNonNull(dimensions.get(plan.name()));
   }
 
-  private static void refuseMassDelete(TableLoad table, long held) {
+  private static void refuseMassDelete(TableLoad table, long heldBefore, long readAt) {
     long deleted = table.tally.deleted - table.tally.fleeting;
+    long held = heldBefore;
+    if (deleted > 0 && table.plan.feed().retention() != null) {
+      // Rows that have aged out can never be deleted, and would soon outnumber the rest.
+      Condition aged = DSL.not(Tables.retained(table.plan, "t", readAt));
+      held -= table.session.count(table.table.as("t"), Tables.current(table.plan, "t").and(aged));
+      held = Math.max(held, deleted);
+    }
     if (deleted > 0 && (deleted >= held || (held >= MASS_DELETE_FROM && 2 * deleted > held))) {
       throw refusal(
           table,

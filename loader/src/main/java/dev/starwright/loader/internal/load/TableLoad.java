@@ -2,6 +2,7 @@ package dev.starwright.loader.internal.load;
 
 import dev.starwright.loader.internal.chunk.BadRow;
 import dev.starwright.loader.internal.chunk.Chunk;
+import dev.starwright.loader.internal.chunk.RowKey;
 import dev.starwright.loader.internal.chunk.Wire;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
@@ -10,6 +11,7 @@ import dev.starwright.loader.internal.sql.Target;
 import dev.starwright.model.internal.Attribute;
 import dev.starwright.model.internal.Input;
 import dev.starwright.model.internal.TablePlan;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +24,9 @@ import org.postgresql.util.ServerErrorMessage;
 final class TableLoad {
   private static final Pattern KEY_IN_DETAIL = Pattern.compile("\\)=\\((.*)\\)", Pattern.DOTALL);
   private static final String OPEN_END = ", 9999-12-31 00:00:00+00";
+
+  /** PostgreSQL's index entries hold 2,704 bytes, with their headers. */
+  private static final int MAX_KEY_BYTES = 2400;
 
   final Run run;
   final Session session;
@@ -56,6 +61,28 @@ final class TableLoad {
         if (chunk.isNull(row, part)) {
           reject(chunk, row, part, "a key cannot be NULL. Fix the row, or filter it with where.");
         }
+      }
+    }
+    rejectLongKeys(chunk, RowKey.leading(key.size()));
+  }
+
+  void rejectLongKeys(Chunk chunk, int[] columns) {
+    if (Arrays.stream(columns).noneMatch(column -> inputs.get(column).type().isVarying())) {
+      return;
+    }
+    for (int row = 0; row < chunk.rows(); row++) {
+      long bytes = 0;
+      int longest = columns[0];
+      for (int column : columns) {
+        bytes += Math.max(0, chunk.length(row, column));
+        longest = chunk.length(row, column) > chunk.length(row, longest) ? column : longest;
+      }
+      if (bytes > MAX_KEY_BYTES) {
+        reject(
+            chunk,
+            row,
+            longest,
+            "a key may have only " + MAX_KEY_BYTES + " bytes. Key it by a hash, in a query.");
       }
     }
   }

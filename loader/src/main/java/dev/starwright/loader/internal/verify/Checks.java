@@ -25,12 +25,21 @@ final class Checks {
         String.class, DSL.inline(String.join(", ", names) + " "), DSL.list(values));
   }
 
-  /** The query gives the {@link #label} of each offender. The fault follows their number. */
+  /** The query gives the {@link #label} of each offender. The fault says what they are. */
   void none(String table, String check, String fault, Select<?> offenders) {
     Record found =
         session.sql().fetchSingle("select count(*), min(label) from ({0}) o (label)", offenders);
     long count = found.get(0, Long.class);
-    String detail = count == 0 ? "" : count + " " + fault + ", such as " + found.get(1) + ".";
+    String detail =
+        count == 0
+            ? ""
+            : Character.toUpperCase(fault.charAt(0))
+                + fault.substring(1)
+                + ": "
+                + count
+                + ", such as "
+                + found.get(1)
+                + ".";
     add(table, check, count == 0, detail);
   }
 

@@ -30,7 +30,7 @@ final class HistoryChecks {
     checks.none(
         dimension.table(),
         "unknown member",
-        "row is missing",
+        "missing rows",
         DSL.select(DSL.inline("key -1"))
             .whereNotExists(
                 DSL.selectOne()
@@ -49,7 +49,7 @@ final class HistoryChecks {
     versions(
         dimension,
         "no overlaps",
-        "versions are empty, overlap the next or leave a gap",
+        "versions that are empty, overlap the next or leave a gap",
         DSL.condition(
             """
             effective_start >= effective_end or effective_end > {0}
@@ -59,7 +59,7 @@ final class HistoryChecks {
     versions(
         dimension,
         "one latest version",
-        "versions have the wrong latest_version",
+        "versions with the wrong latest_version",
         DSL.condition("latest_version <> ({0} is null)", next));
     List<Field<Object>> type1 = Sql.fields(Attribute.names(dimension.columns(Attribute.Use.TYPE1)));
     if (!type1.isEmpty()) {
@@ -68,7 +68,7 @@ final class HistoryChecks {
       versions(
           dimension,
           "Type 1 on every version",
-          "versions show an old value",
+          "versions that show an old value",
           next.isNotNull().and(Sql.differ(type1, later)));
     }
   }
@@ -97,7 +97,7 @@ final class HistoryChecks {
       checks.none(
           fact.table(),
           "no orphans in " + reference.column(),
-          "facts point at no row of " + reference.target(),
+          "facts that point at no row of " + reference.target(),
           DSL.select(label).from(facts).whereNotExists(DSL.selectOne().from(target).where(joined)));
       if (reference instanceof Reference.ToMember member
           && member.dimension().isVersioned()
@@ -111,7 +111,7 @@ final class HistoryChecks {
         checks.none(
             fact.table(),
             "right versions in " + reference.column(),
-            "facts point at a version that was not true when they occurred",
+            "facts that point at a version that was not true when they occurred",
             DSL.select(label).from(facts).join(target).on(joined).where(wrong));
       }
     }

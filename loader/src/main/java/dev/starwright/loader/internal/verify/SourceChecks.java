@@ -46,7 +46,9 @@ final class SourceChecks {
   void check(Reading reading, long readAt) {
     Table<?> source = stage(reading).table().as("s");
     String unreadable =
-        firstBadRow == null ? "" : badRows + " are bad rows: " + firstBadRow.message();
+        firstBadRow == null
+            ? ""
+            : "Bad rows: " + badRows + ", such as where " + firstBadRow.message();
     checks.add(table.table(), "source rows are readable", badRows == 0, unreadable);
 
     Table<?> stored = Tables.of(plan, table).as("t");
@@ -73,7 +75,7 @@ final class SourceChecks {
     checks.none(
         table.table(),
         "no missing rows",
-        "source rows are not in the warehouse",
+        "source rows that are not in the warehouse",
         DSL.select(Checks.label(key, sourceKey))
             .from(source)
             .whereNotExists(DSL.selectOne().from(stored).where(match, current)));
@@ -82,7 +84,7 @@ final class SourceChecks {
       checks.none(
           table.table(),
           "no missed deletes",
-          "rows are no longer in the source",
+          "rows that are no longer in the source",
           DSL.select(label).from(stored).where(current, due, DSL.not(inSource)));
     }
     values(label, stored.join(source).on(match, current));
@@ -156,7 +158,7 @@ final class SourceChecks {
     checks.none(
         table.table(),
         "values equal the source",
-        "rows differ from the source",
+        "rows that differ from the source",
         DSL.select(label).from(joined).where(Sql.differ(ours, theirs)));
   }
 

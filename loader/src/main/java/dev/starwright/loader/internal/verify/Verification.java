@@ -21,6 +21,8 @@ public final class Verification {
   public static VerifyReport run(Plan plan, Endpoint warehouse, Map<String, Endpoint> sources) {
     try (Session session = Session.open(warehouse)) {
       session.begin("isolation level repeatable read, read write");
+      // Every check reads whole tables, and stale statistics must not make one quadratic.
+      session.sql().execute("set local enable_nestloop = off");
       session.setZone(plan.zone());
       WarehouseState.requireCurrent(session.connection(), plan);
       Checks checks = new Checks(session);

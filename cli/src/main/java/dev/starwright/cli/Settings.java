@@ -59,7 +59,10 @@ final class Settings {
   }
 
   @Nullable String defaultFor(ArgSpec argument) {
-    return argument instanceof OptionSpec option && !option.usageHelp() && !option.isMultiValue()
+    // Each source has a setting of its own.
+    return argument instanceof OptionSpec option
+            && !option.usageHelp()
+            && !option.longestName().equals("--source")
         ? get(option.longestName().substring("--".length()))
         : null;
   }

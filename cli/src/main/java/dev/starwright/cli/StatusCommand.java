@@ -8,8 +8,10 @@ import dev.starwright.model.internal.Capture;
 import dev.starwright.model.internal.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +38,7 @@ final class StatusCommand extends Subcommand {
       names = "--max-lag",
       order = 12,
       paramLabel = "SIZE",
-      description = "Exit with 1 if a slot holds back more WAL, as in 2GB.")
+      description = "Exit with 1 if a slot is lost, or holds back more WAL, as in 2GB.")
   @Nullable String maxLag;
 
   @Override
@@ -64,14 +66,18 @@ final class StatusCommand extends Subcommand {
         alerts.add(table.table() + " was last loaded " + Amounts.show(table.age()) + " ago.");
       }
     }
-    status
-        .walLag()
-        .forEach(
-            (source, bytes) -> {
-              if (bytes > lagLimit) {
-                alerts.add("The slot on " + source + " holds back " + bytes + " bytes of WAL.");
-              }
-            });
+    Set<String> logged = new LinkedHashSet<>();
+    byWal.forEach(table -> logged.add(table.feed().source()));
+    for (String source : maxLag == null ? Set.<String>of() : logged) {
+      Long bytes = status.walLag().get(source);
+      if (bytes == null) {
+        alerts.add(
+            "The lag on %s is unknown: the source cannot be reached, or its slot is missing or invalidated. A load says which."
+                .formatted(source));
+      } else if (bytes > lagLimit) {
+        alerts.add("The slot on " + source + " holds back " + bytes + " bytes of WAL.");
+      }
+    }
     call.print(json ? StatusSummary.json(status, alerts) : StatusSummary.text(status));
     alerts.forEach(call::note);
     return alerts.isEmpty() ? Exit.DONE : Exit.FAILED;

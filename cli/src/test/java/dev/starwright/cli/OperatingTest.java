@@ -83,6 +83,29 @@ class OperatingTest {
   }
 
   @Test
+  void onlyMayComeFromASettingAndItsFlagOverridesThat() {
+    project.migrate();
+    project.environment.put("STARWRIGHT_ONLY", "customer");
+    project.run("load", "--only", "product").succeeded();
+    assertThat(target.rows("select table_name from starwright.positions"))
+        .containsExactly("dim_product");
+    project.run("load").succeeded();
+    assertThat(target.rows("select table_name from starwright.positions order by 1"))
+        .containsExactly("dim_customer", "dim_product");
+  }
+
+  @Test
+  void misnamedMigrationAndNewerBookkeepingAreExplained() throws Exception {
+    project.migrate();
+    project.write("db/warehouse/V2_targets.sql", "select 1");
+    project.run("migrate").refused(1, "V2_targets.sql", "two underscores");
+
+    target.execute(
+        "update starwright.model set format = 2; alter table starwright.runs drop error");
+    project.run("status").refused(1, "has format 2", "Upgrade Starwright");
+  }
+
+  @Test
   void noWaitFailsAtOnceAndOldRunsAreDropped() throws Exception {
     project.migrate();
     try (Connection other = target.connect()) {

@@ -88,4 +88,15 @@ class WalCommandsTest {
       Thread.sleep(50);
     }
   }
+
+  @Test
+  void lagThatCannotBeMeasuredIsAnAlert() {
+    source.execute(project.run("wal", "setup").succeeded().out());
+    project.run("load").succeeded();
+    project.run("status", "--max-lag", "100GB").succeeded();
+
+    project.run("wal", "drop").succeeded();
+    project.run("status").succeeded();
+    project.run("status", "--max-lag", "100GB").refused(1, "The lag on shop is unknown");
+  }
 }

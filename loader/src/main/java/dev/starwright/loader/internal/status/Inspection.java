@@ -58,6 +58,8 @@ public final class Inspection {
 
   public static WarehouseStatus of(
       Plan plan, Endpoint warehouse, Logs logs, @Nullable Path migrations) {
+    // First, since it refuses a newer format, whose bookkeeping may have other columns.
+    MigrationStatus schema = MigrationStatus.of(warehouse.dataSource(), plan, migrations);
     boolean hasBookkeeping;
     List<Freshness> tables;
     List<PastRun> runs;
@@ -76,7 +78,6 @@ public final class Inspection {
     } catch (DataAccessException e) {
       throw new StarwrightException("Cannot read the warehouse's status: " + Sql.explain(e), e);
     }
-    MigrationStatus schema = MigrationStatus.of(warehouse.dataSource(), plan, migrations);
     List<Difference> drift =
         schema.drift().stream()
             .map(

@@ -14,8 +14,10 @@ import dev.starwright.model.DatabaseRows;
 import dev.starwright.model.Dimension;
 import dev.starwright.model.Fact;
 import dev.starwright.model.OnDelete;
+import dev.starwright.model.Star;
 import dev.starwright.model.StarTable;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -128,5 +130,74 @@ class ChangingModelTest extends Scenario {
         .isEqualTo("new=1");
     assertThat(counts(evolve(Shop.customer(CUSTOMERS.where("id = 8"))).table("dim_customer")))
         .isEqualTo("deleted=1");
+  }
+
+  @Test
+  void factsThatLeftTheSourceFollowAnotherOccurredAt() {
+    source.execute("update sales set updated_at = t(11) - (sold_at - t(0))");
+    Fact kept = BARE_SALES.references(CUSTOMER, "customer_id").onDelete(OnDelete.KEEP);
+    evolve(kept.occurredAt(instant("sold_at")).attributes(instant("updated_at")));
+    move(7, "B", 5);
+    load();
+    source.execute("delete from sales");
+
+    evolve(kept.occurredAt(instant("updated_at")).attributes(instant("sold_at")));
+    assertThat(cities(target)).containsExactly("1|B", "2|A");
+  }
+
+  @Test
+  void changesWaitingInTheLogOutliveMigrations() {
+    Dimension logged = Shop.customer(WalScenario.logged("customers", "updated_at"));
+    Fact sales = Shop.sales(WalScenario.logged("sales"), logged, OnDelete.KEEP);
+    WalScenario.publish(starOf(sales), source);
+    evolve(sales);
+    move(7, "B", 5);
+    move(7, "C", 6);
+    source.execute("insert into sales values (3, 7, t(5), 10, t(5))");
+    source.execute("delete from sales where id = 3");
+
+    Dimension tiered = logged.type2(text("tier"));
+    MigrationFolder.at(folder)
+        .generate(() -> starOf(Shop.sales(WalScenario.logged("sales"), tiered, OnDelete.KEEP)));
+    evolve(
+        Shop.sales(WalScenario.logged("sales"), tiered.type1(text("user")), OnDelete.KEEP)
+            .attributes(instant("updated_at")));
+
+    assertThat(history(target, 7)).containsExactly("A [1,5)", "B [5,6)", "C [6,open)");
+    assertThat(history(target, 8)).containsExactly("A [1,open)");
+    assertThat(target.rows("select tier, \"user\" from dim_customer_current"))
+        .containsOnly("gold|u");
+    assertThat(cities(target)).containsExactly("1|A", "2|C", "3|B");
+  }
+
+  @Test
+  void forgottenStampDatesNoVersionOnceADimensionKeepsThem() {
+    Dimension queried =
+        dimension("customer")
+            .from(SHOP.query("select * from customers").changedSince("updated_at"))
+            .naturalKey(bigint("customer_id").source("id"));
+    evolve(queried.type1(text("city")));
+    evolve(queried.type2(text("city")));
+    source.execute("update customers set city = 'B' where id = 7");
+    load();
+    assertThat(history(target, 7)).last().isEqualTo("B [read,open)");
+  }
+
+  @Test
+  void reloadTakesANewZoneAndAWiderTypeForCorrections() {
+    source.execute(
+        "alter table customers add zip text default '007', add joined timestamp default '2020-01-01'");
+    evolve(CUSTOMER.type2(integer("zip"), instant("joined")));
+    DatabaseRows tokyo = SHOP.zone(ZoneId.of("Asia/Tokyo")).table("customers");
+    Star fixed = starOf(Shop.customer(tokyo).type2(text("zip"), instant("joined")));
+
+    assertThat(MigrationFolder.at(folder).generate(() -> fixed).changes())
+        .filteredOn(sentence -> sentence.contains("reload dim_customer"))
+        .hasSize(1);
+    star = fixed;
+    warehouse = builder().migrations(folder).open();
+    warehouse.migrate();
+    assertThat(counts(load(LoadOptions.defaults().reload("dim_customer")).table("dim_customer")))
+        .isEqualTo("changed=2");
   }
 }

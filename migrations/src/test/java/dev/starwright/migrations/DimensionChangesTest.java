@@ -121,6 +121,17 @@ class DimensionChangesTest {
   }
 
   @Test
+  void swapOfNamesIsRefusedThoughNothingElseChanges() {
+    Dimension swapped =
+        bareCustomer()
+            .type1(text("name").renamedFrom("city"))
+            .type2(text("city").renamedFrom("name"));
+
+    assertThatThrownBy(() -> project.preview(with(swapped)))
+        .hasMessageContaining("city in dim_customer cannot be renamed to name, which exists");
+  }
+
+  @Test
   void renamesThatClashAreRefusedTogether() {
     Dimension clashing =
         bareCustomer()
@@ -251,10 +262,7 @@ class DimensionChangesTest {
                   .type1(text("name"))
                   .type2(text("city"));
 
-          assertThat(project.evolve(with(customer)))
-              .singleElement()
-              .asString()
-              .startsWith(sentence);
+          assertThat(project.evolve(with(customer))).first().asString().startsWith(sentence);
           assertThat(project.positions())
               .containsExactly("dim_customer|null|{}", "fact_sales|here|{}");
         });
@@ -265,9 +273,11 @@ class DimensionChangesTest {
     assertThat(
             project.evolve(
                 with(bareCustomer().type1(text("name")).type2(text("city").source("town")))))
-        .singleElement()
-        .asString()
-        .startsWith("Fill city in dim_customer from town, and no longer from city.");
+        .satisfiesExactly(
+            source ->
+                assertThat(source)
+                    .startsWith("Fill city in dim_customer from town, and no longer from city."),
+            advice -> assertThat(advice).contains("reload dim_customer"));
     assertThat(project.positions()).contains("dim_customer|null|{}");
   }
 
@@ -282,5 +292,17 @@ class DimensionChangesTest {
 
     assertThat(db.value("select obj_description('dim_customer'::regclass)")).isEqualTo("Who buys.");
     assertThat(project.positions()).contains("dim_customer|here|{}");
+  }
+
+  @Test
+  void keyFromAnotherColumnOfALoggedTableIsToldWhatItRisks() {
+    Dimension logged = dimension("place").from(SHOP.table("places").changedByWal());
+    project.evolve(starOf(sales(customer()), logged.naturalKey(text("code"))));
+
+    Star moved = starOf(sales(customer()), logged.naturalKey(text("code").source("iso")));
+    assertThat(project.evolve(moved))
+        .satisfiesExactly(
+            source -> assertThat(source).contains("from iso", "must hold the same values"),
+            log -> assertThat(log).startsWith("Load dim_place just before you migrate"));
   }
 }

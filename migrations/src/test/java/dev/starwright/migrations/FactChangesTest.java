@@ -212,4 +212,12 @@ class FactChangesTest {
         .isEqualTo("20.00");
     assertThat(Project.schema(db, "public")).isEmpty();
   }
+
+  @Test
+  void renameToANarrowerTypeSaysWhyItIsALoss() {
+    assertThat(project.preview(measuring(bigint("total").renamedFrom("amount"))).losses())
+        .singleElement()
+        .asString()
+        .contains("bigint cannot hold every decimal(12, 2)");
+  }
 }

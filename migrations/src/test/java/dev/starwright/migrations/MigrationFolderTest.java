@@ -182,4 +182,15 @@ class MigrationFolderTest {
         .isInstanceOf(SettingsException.class)
         .hasMessageContaining("is a file");
   }
+
+  @Test
+  void byteOrderMarksAndOtherLineEndsAreNoChange() throws IOException {
+    for (Map.Entry<String, String> file : Project.files(path).entrySet()) {
+      Files.writeString(
+          path.resolve(file.getKey()), "\uFEFF" + file.getValue().replace("\n", " \r\n"));
+    }
+
+    assertThat(folder.preview(Shop::star).isEmpty()).isTrue();
+    assertThat(folder.generate(WITH_TIER).changes()).hasSize(1);
+  }
 }

@@ -48,6 +48,17 @@ final class BookkeepingEdits {
     return Sql.JOOQ.update(POSITIONS).setNull(POSITION).where(TABLE_NAME.eq(table));
   }
 
+  /**
+   * The fourth word of a position in the log stands for the source table's layout. Once it fits
+   * none, a load replays the log and then compares the whole source.
+   */
+  static Query doubtLogPosition(String table) {
+    return Sql.JOOQ
+        .update(POSITIONS)
+        .set(POSITION, DSL.regexpReplaceFirst(POSITION, "^(?:[^ ]+ ){3}[^ ]+", "\\&+"))
+        .where(TABLE_NAME.eq(table));
+  }
+
   static Query addUnfilled(String table, String column) {
     return editUnfilled(table, "array_append", UNFILLED, DSL.inline(column));
   }

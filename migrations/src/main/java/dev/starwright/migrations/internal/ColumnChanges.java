@@ -78,7 +78,11 @@ final class ColumnChanges {
 
   private String lossOf(StoredColumn column) {
     String values = "The values of " + column.name() + " in " + name;
-    StoredColumn namesake = pair.after().column(column.name());
+    StoredColumn namesake =
+        pair.added().stream()
+            .filter(next -> column.name().equals(next.renamedFrom()))
+            .findFirst()
+            .orElse(pair.after().column(column.name()));
     if (namesake != null
         && namesake.isDeclared()
         && !Widening.keepsValues(column.type(), namesake.type())) {

@@ -28,7 +28,9 @@ public final class Generation {
     String from = scripts.fingerprint();
     Snapshot model = Snapshot.of(plan);
     String to = Fingerprint.of(model);
-    if (from.equals(to)) {
+    if (before != null && from.equals(to)) {
+      // Two names that are swapped leave the fingerprint as it is, and must still be refused.
+      ModelDiff.pair(before, model);
       return;
     }
     long version = scripts.nextVersion();

@@ -14,7 +14,8 @@ record Header(int format, String from, String to) {
 
   private static final Pattern LINES =
       Pattern.compile(
-          "^-- starwright format (\\d{1,9})\\R-- from (\\w+)\\R-- to (\\w+)$", Pattern.MULTILINE);
+          "^-- starwright format (\\d{1,9}) *\\R-- from (\\w+) *\\R-- to (\\w+) *$",
+          Pattern.MULTILINE);
 
   /** Null for a hand-written migration. */
   static @Nullable Header in(String sql) {

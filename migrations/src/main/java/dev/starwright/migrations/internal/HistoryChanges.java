@@ -72,6 +72,53 @@ final class HistoryChanges {
                 .where(Ddl.field(Names.DELETED_AT).isNotNull()));
   }
 
+  /**
+   * Points facts at the versions that their new {@code occurredAt} picks, since no load will read
+   * those that have left the source. Needs every table's new names.
+   */
+  void followOccurredAt(List<TablePair> all) {
+    String was = before.reading().get(Snapshot.OCCURRED_AT);
+    String now = pair.after().reading().get(Snapshot.OCCURRED_AT);
+    if (was == null
+        || now == null
+        || now.equals(pair.newName(was))
+        || pair.added().contains(pair.after().column(now))) {
+      return;
+    }
+    for (TablePair.Kept column : pair.kept()) {
+      for (TablePair target : all) {
+        StoredTable dimension = target.after();
+        if (dimension.isVersioned() && dimension.name().equals(column.after().target())) {
+          changes
+              .note("Point " + column.after().name() + " at the version that " + now + " picks.")
+              .run(pointAtVersion(column.after().name(), dimension, now));
+        }
+      }
+    }
+  }
+
+  private Query pointAtVersion(String reference, StoredTable dimension, String occurredAt) {
+    return Sql.statement(
+        """
+        update {0} as "fact" set {1} = coalesce(
+          (select {2} from {3} as "other" where {4} and {5} <= {6} order by {5} desc limit 1),
+          (select {2} from {3} as "other" where {4} order by {5} limit 1))
+        from {3} as "held"
+        where {7} = {8} and {8} <> {9} and {6} > '-infinity' and ({6} < {10} or {6} >= {11})""",
+        table(pair.after().name()),
+        Ddl.field(reference),
+        of("other", dimension.surrogateKey()),
+        table(dimension.name()),
+        sameMember(dimension, "other", "held"),
+        of("other", Names.EFFECTIVE_START),
+        of("fact", occurredAt),
+        of("fact", reference),
+        of("held", dimension.surrogateKey()),
+        DSL.inline(Names.UNKNOWN),
+        of("held", Names.EFFECTIVE_START),
+        of("held", Names.EFFECTIVE_END));
+  }
+
   private Query spreadNewest(String column) {
     return Sql.JOOQ
         .update(table(before.name()).as("earlier"))
@@ -111,12 +158,14 @@ final class HistoryChanges {
   }
 
   private Condition isEarlierVersionOfLatest() {
-    Condition condition =
-        Ddl.flag("latest", Names.LATEST_VERSION).andNot(Ddl.flag("earlier", Names.LATEST_VERSION));
-    for (String key : before.names(Purpose.KEY)) {
-      condition = condition.and(of("earlier", key).eq(of("latest", key)));
-    }
-    return condition;
+    return Ddl.flag("latest", Names.LATEST_VERSION)
+        .andNot(Ddl.flag("earlier", Names.LATEST_VERSION))
+        .and(sameMember(before, "earlier", "latest"));
+  }
+
+  private static Condition sameMember(StoredTable dimension, String one, String other) {
+    return DSL.and(
+        dimension.names(Purpose.KEY).stream().map(key -> of(one, key).eq(of(other, key))).toList());
   }
 
   private static @Nullable OnDelete onDelete(StoredTable table) {

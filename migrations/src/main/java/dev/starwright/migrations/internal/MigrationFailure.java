@@ -12,6 +12,7 @@ final class MigrationFailure {
   static final String REPAIR =
       "It ran outside a transaction: undo what it did, delete its row from starwright.flyway_history, and migrate again.";
 
+  private static final String MISNAMED = "Invalid SQL filenames";
   private static final Pattern LINE = Pattern.compile("^Line\\s*: (\\d+)", Pattern.MULTILINE);
 
   private MigrationFailure() {}
@@ -28,7 +29,11 @@ final class MigrationFailure {
         return where + ": " + reason(refused) + ". " + wayOut(refused, script);
       }
     }
-    return where + ": " + String.valueOf(failure.getMessage()).strip();
+    String reason = String.valueOf(failure.getMessage()).strip();
+    return reason.startsWith(MISNAMED)
+        ? "%s: %s%nName a migration like V3__targets.sql or R__report.sql, with two underscores. Nothing changed."
+            .formatted(where, reason)
+        : where + ": " + reason;
   }
 
   /** Leaves out the server's hint, which is to use CASCADE. */

@@ -38,6 +38,7 @@ final class ModelDiff {
         new TableChanges(schema, pair, changes).write();
         migrated.put(pair.after().name(), pair.migrated());
       }
+      pairs.forEach(pair -> new HistoryChanges(schema, pair, changes).followOccurredAt(pairs));
     }
     List<StoredTable> tables = new ArrayList<>();
     for (StoredTable table : after.tables()) {
@@ -55,7 +56,8 @@ final class ModelDiff {
     return new Snapshot(schema, tables);
   }
 
-  private static List<TablePair> pair(Snapshot before, Snapshot after) {
+  /** The tables that live on. Refuses a change that cannot be followed. */
+  static List<TablePair> pair(Snapshot before, Snapshot after) {
     List<String> refusals = new ArrayList<>();
     Map<String, StoredTable> predecessors =
         Renames.predecessors(before.tables(), after.tables(), "", refusals);

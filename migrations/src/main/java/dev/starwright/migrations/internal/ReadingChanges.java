@@ -1,14 +1,20 @@
 package dev.starwright.migrations.internal;
 
 import dev.starwright.model.OnDelete;
+import dev.starwright.model.internal.Layout.IndexKind;
+import dev.starwright.model.internal.Layout.Purpose;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the next load read a table's whole source, if its position no longer vouches for it. */
 final class ReadingChanges {
   private static final int SHOWN_LENGTH = 80;
+  private static final String SAME_KEYS =
+      "It must hold the same values, or rows will be matched with the wrong ones: for other values, declare the table under a new name.";
 
   private final TablePair pair;
   private final Changes changes;
@@ -25,14 +31,65 @@ final class ReadingChanges {
     Set<String> settings = new TreeSet<>(pair.before().reading().keySet());
     settings.addAll(pair.after().reading().keySet());
     settings.forEach(this::compareSetting);
-    pair.kept().forEach(this::compareSource);
+    if (!key(pair.before()).stream().map(pair::newName).toList().equals(key(pair.after()))) {
+      changes.say("Reorder the key of " + table + ".");
+    }
+    boolean readsOtherRows = changes.count() > said;
+    for (TablePair.Kept column : pair.kept()) {
+      readsOtherRows |= compareSource(column) && column.after().purpose() == Purpose.KEY;
+    }
+    boolean mayDiffer =
+        Stream.of(Snapshot.SOURCE, Snapshot.ZONE).anyMatch(this::differs)
+            || pair.kept().stream().anyMatch(ReadingChanges::mayReadDifferently);
+    if (mayDiffer && pair.before().isVersioned() && pair.after().isVersioned()) {
+      changes.say(
+          "If values in %s will differ only because of this change, run 'reload %s' before any load: it opens no version."
+              .formatted(table, table));
+    }
     if (changes.count() > said
         || !pair.added().isEmpty()
         || pair.kept().stream().anyMatch(TablePair.Kept::isWidened)) {
-      changes
-          .note("The next load reads all of the source again.")
-          .run(BookkeepingEdits.forgetPosition(table));
+      reread(readsOtherRows);
     }
+  }
+
+  private void reread(boolean readsOtherRows) {
+    if (pair.before().isLogged() && !readsOtherRows) {
+      changes
+          .note("The next load replays the log, then reads all of the source again.")
+          .run(BookkeepingEdits.doubtLogPosition(table));
+      return;
+    }
+    if (pair.before().isLogged()) {
+      changes.say(
+          "Load %s just before you migrate: of the changes still in the log, only the last state will be seen."
+              .formatted(table));
+    }
+    changes
+        .note("The next load reads all of the source again.")
+        .run(BookkeepingEdits.forgetPosition(table));
+  }
+
+  private boolean differs(String setting) {
+    return !Objects.equals(
+        pair.before().reading().get(setting), pair.after().reading().get(setting));
+  }
+
+  /** Widening counts, since the source's '007' was stored as 7, which becomes '7'. */
+  private static boolean mayReadDifferently(TablePair.Kept column) {
+    return column.after().purpose() == Purpose.TYPE2
+        && (!column.before().from().equals(column.after().from())
+            || (column.isWidened() && column.after().type().equals("text")));
+  }
+
+  /** Only its index has a key's columns in their declared order. */
+  private static List<String> key(StoredTable table) {
+    List<String> key = table.names(Purpose.KEY);
+    return table.indexes().stream()
+        .filter(index -> index.kind() != IndexKind.PLAIN)
+        .flatMap(index -> index.columns().stream())
+        .filter(key::contains)
+        .toList();
   }
 
   private void compareSetting(String setting) {
@@ -52,17 +109,20 @@ final class ReadingChanges {
     }
   }
 
-  private void compareSource(TablePair.Kept column) {
-    if (!column.before().from().equals(column.after().from())) {
-      changes.say(
-          "Fill %s in %s from %s, and no longer from %s. %s"
-              .formatted(
-                  column.after().name(),
-                  table,
-                  String.join(", ", column.after().from()),
-                  String.join(", ", column.before().from()),
-                  comparesEverything()));
+  /** Returns whether the column is filled from elsewhere. */
+  private boolean compareSource(TablePair.Kept column) {
+    if (column.before().from().equals(column.after().from())) {
+      return false;
     }
+    changes.say(
+        "Fill %s in %s from %s, and no longer from %s. %s"
+            .formatted(
+                column.after().name(),
+                table,
+                String.join(", ", column.after().from()),
+                String.join(", ", column.before().from()),
+                column.after().purpose() == Purpose.KEY ? SAME_KEYS : comparesEverything()));
+    return true;
   }
 
   private String consequence(String setting, @Nullable String value) {

@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** Reads a migration folder's SQL, script settings and snapshot, by their paths within it. */
 final class ScriptReader {
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+
   private ScriptReader() {}
 
   /** Empty if there is no such folder. */
@@ -94,7 +96,8 @@ final class ScriptReader {
 
   private static String text(String name, byte[] bytes) {
     try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
     } catch (CharacterCodingException e) {
       throw new StarwrightException(
           name + " is not UTF-8 text. Save it in that encoding, or restore it.", e);

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 record Snapshot(String schema, List<StoredTable> tables) {
   static final String OCCURRED_AT = "occurredAt";
   static final String ON_DELETE = "onDelete";
+  static final String CAPTURE_MODE = "capture mode";
+  static final String SOURCE = "source";
+  static final String ZONE = "database zone";
   static final String FILTER = "filter";
   static final String CALENDAR_ZONE = "calendar zone";
 
@@ -100,12 +103,12 @@ record Snapshot(String schema, List<StoredTable> tables) {
     Feed feed = table.feed();
     Map<String, String> reading = new TreeMap<>();
     reading.put("database", feed.source());
-    reading.put("database zone", feed.zone().getId());
-    reading.put("source", feed.query() == null ? quoted(feed.table(), ".") : feed.query());
+    reading.put(ZONE, feed.zone().getId());
+    reading.put(SOURCE, feed.query() == null ? quoted(feed.table(), ".") : feed.query());
     if (!feed.conditions().isEmpty()) {
       reading.put(FILTER, "(" + String.join(") and (", feed.conditions()) + ")");
     }
-    reading.put("capture mode", capture(feed.capture()));
+    reading.put(CAPTURE_MODE, capture(feed.capture()));
     Retention retention = feed.retention();
     if (retention != null) {
       reading.put("retention", retention.period() + " by " + retention.column().input().column());

@@ -48,6 +48,10 @@ record StoredTable(
     return !names(Purpose.TYPE2).isEmpty();
   }
 
+  boolean isLogged() {
+    return reading.getOrDefault(Snapshot.CAPTURE_MODE, "").startsWith("wal");
+  }
+
   StoredTable withColumns(List<StoredColumn> others) {
     return new StoredTable(name, kind, comment, view, reading, others, indexes, renamedFrom);
   }

@@ -1,7 +1,5 @@
 package dev.starwright.migrations.internal;
 
-import dev.starwright.model.internal.Layout.IndexKind;
-import dev.starwright.model.internal.Layout.Purpose;
 import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Query;
@@ -57,21 +55,8 @@ final class TableChanges {
     } else if (hasView && !pair.added().isEmpty()) {
       changes.note("Add the new columns to the view.").run(view.extend());
     }
-    if (!key(pair.before()).stream().map(pair::newName).toList().equals(key(pair.after()))) {
-      changes.say("Reorder the key of " + table + ".").run(BookkeepingEdits.forgetPosition(table));
-    }
     new ReadingChanges(pair, changes).write();
     updateComments(changes.count() > said);
-  }
-
-  /** Only its index has a key's columns in their declared order. */
-  private static List<String> key(StoredTable table) {
-    List<String> key = table.names(Purpose.KEY);
-    return table.indexes().stream()
-        .filter(index -> index.kind() != IndexKind.PLAIN)
-        .flatMap(index -> index.columns().stream())
-        .filter(key::contains)
-        .toList();
   }
 
   private void renameTable() {

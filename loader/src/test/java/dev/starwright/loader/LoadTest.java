@@ -19,6 +19,8 @@ import java.util.concurrent.CountDownLatch;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadTest extends Scenario {
   private static final String INDEXES =
@@ -186,6 +188,29 @@ class LoadTest extends Scenario {
     warehouse =
         Warehouse.of(() -> star, target.dataSource()).source("shop", login.dataSource()).open();
     assertThat(refusedLoad()).hasMessageContainingAll("row-level security", "BYPASSRLS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"?user=me;password=", ";user=me;password=", "&user=me&Password=", "?user=me?pwd="})
+  void passwordAfterAWrongSeparatorGoesNowhere(String mistyped) {
+    String url = "jdbc:postgresql://localhost/shop" + mistyped + "hunter2";
+    assertThatThrownBy(() -> Warehouse.of(() -> star, target.url()).source("shop", url).open())
+        .isInstanceOf(SettingsException.class)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void schemaInTheUrlSaysWhereTablesAre() {
+    source.execute(
+        "create schema app; create table app.customers as select * from customers limit 3");
+    migrate(CUSTOMER);
+    try (Warehouse app =
+        Warehouse.of(() -> star, target.url())
+            .source("shop", source.uri() + "?schema=app")
+            .open()) {
+      assertThat(app.load().table("dim_customer").added()).isEqualTo(3);
+    }
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database's URL, taken apart so that its credentials are properties. Drivers and pools quote
@@ -23,11 +24,13 @@ final class Address {
               + ("(?<hosts>(?:" + HOST + "(?:," + HOST + ")*)?)")
               + "(?:/(?<database>[^?@]*))?(?:\\?(?<parameters>.*))?");
   private static final Pattern SHORT_FORM = Pattern.compile("^jdbc:postgresql:(?!//)");
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)(pass(wo?r?d)?|pwd)[=:]");
   private static final Map<String, String> LIBPQ_NAMES =
       Map.of(
           "application_name", "ApplicationName",
           "connect_timeout", "connectTimeout",
-          "channel_binding", "channelBinding");
+          "channel_binding", "channelBinding",
+          "schema", "currentSchema"); // as Prisma's URLs spell it
   private static final Map<String, String> MYSQL_NAMES =
       Map.of("ssl-mode", "sslMode", "sslmode", "sslMode");
   private static final String POSTGRES = "postgres(ql)?";
@@ -51,6 +54,9 @@ final class Address {
         URL.matcher(SHORT_FORM.matcher(url.strip()).replaceFirst("jdbc:postgresql:///"));
     if (!parts.matches()) {
       throw malformed(owner, isSource);
+    }
+    for (String shown : new String[] {"user", "database"}) {
+      refuseStrayPassword(parts.group(shown), owner, isSource);
     }
     boolean mysql = isSource && parts.group("scheme").matches(MYSQL);
     if (!mysql && !parts.group("scheme").matches(POSTGRES)) {
@@ -77,6 +83,9 @@ final class Address {
         if (!pair[0].matches("[\\w.-]*")) {
           throw malformed(owner, isSource);
         }
+        if (!pair[0].toLowerCase(Locale.ROOT).endsWith("password") && pair.length == 2) {
+          refuseStrayPassword(pair[1], owner, isSource);
+        }
         String name =
             (mysql ? MYSQL_NAMES : LIBPQ_NAMES)
                 .getOrDefault(pair[0].toLowerCase(Locale.ROOT), pair[0]);
@@ -93,6 +102,13 @@ final class Address {
     }
     String path = jdbc ? database : database.replace("+", "%2B");
     return new Address("jdbc:postgresql://" + hosts + "/" + path, properties);
+  }
+
+  /** After a wrong separator a password is part of a name, which servers quote in their errors. */
+  private static void refuseStrayPassword(@Nullable String part, String owner, boolean isSource) {
+    if (part != null && STRAY_PASSWORD.matcher(part).find()) {
+      throw malformed(owner, isSource);
+    }
   }
 
   /** Either driver reads either server, so one stands in for the other if that is missing. */

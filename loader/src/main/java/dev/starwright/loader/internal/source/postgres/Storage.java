@@ -41,12 +41,14 @@ record Storage(boolean hasXmin, boolean isUnique, String identity) {
 
   /**
    * The server's start stands for the cluster: a restore or a failover can keep the cluster's
-   * identifier and still take rows back in time. Swapping columns or renaming an enum's label
-   * changes values without writing a row.
+   * identifier and still take rows back in time. So can recovery from a crash, which leaves the
+   * start as it was but resets the statistics. Swapping columns or renaming an enum's label changes
+   * values without writing a row.
    */
   private static final String IDENTITY =
       """
       md5(concat_ws(' ', extract(epoch from pg_postmaster_start_time()), files,
+        (select extract(epoch from stats_reset) from pg_catalog.pg_stat_bgwriter),
         (select oid from pg_catalog.pg_database where datname = current_database()),
         (select string_agg(concat_ws(':', attname, attnum, atttypid), ',' order by attnum)
           from pg_catalog.pg_attribute where attrelid = cast({0} as regclass) and attname in ({1})),

@@ -85,7 +85,7 @@ class WalSlotTest extends WalScenario {
             .onDelete(OnDelete.REMOVE));
     List<String> fix =
         List.of(
-            "alter table public.\"_PostToTag\" replica identity using index \"_PostToTag_AB_unique\";",
+            "alter table public.\"_PostToTag\" replica identity full;",
             "create publication starwright for table public.\"_PostToTag\";");
 
     assertThat(refusedLoad())

@@ -28,6 +28,27 @@ final class Readiness {
           or coalesce(pg_has_role(to_regrole('rds_replication'), 'usage'), false) as replicates
       from pg_catalog.pg_roles where rolname = current_user""";
 
+  /**
+   * The publications of a table's updates or deletes that leave out a column, or would. PostgreSQL
+   * refuses those writes under a full identity. A row filter does no harm: it may use any column of
+   * the identity. The JSON reads columns that older servers lack.
+   */
+  private static final String NARROW_PUBLICATIONS =
+      """
+      with subject(rel) as (select cast(cast({0} as bigint) as oid))
+      select cast(pubname as text) from subject, pg_catalog.pg_publication p
+      where (pubupdate or pubdelete) and (
+        exists (select from pg_catalog.pg_publication_rel r
+          where prpubid = p.oid and to_jsonb(r) ->> 'prattrs' is not null
+            and (prrelid = rel or prrelid in (select relid from pg_partition_ancestors(rel))))
+        or to_jsonb(p) ->> 'pubgencols' = 'n'
+          and exists (select from pg_catalog.pg_attribute where attrelid = rel and attgenerated = 's')
+          and (pubname = {1} or exists (select from pg_get_publication_tables(pubname) t
+            where t.relid = rel or t.relid in (select relid from pg_partition_ancestors(rel)))))
+      union select {1} from subject, pg_catalog.pg_attribute
+      where attrelid = rel and attgenerated = 'v'
+      order by 1""";
+
   final Publication publication;
   final List<LoggedTable> tables = new ArrayList<>();
 
@@ -52,8 +73,10 @@ final class Readiness {
       LoggedTable table = LoggedTable.of(source, request, publication);
       tables.add(table);
       if (isLoggable(table)) {
-        checkIdentity(table);
-        checkPublished(table);
+        boolean identified = checkIdentity(source, table);
+        if (identified && publication.complete()) {
+          checkPublished(table);
+        }
       }
     }
   }
@@ -98,10 +121,10 @@ final class Readiness {
           rds ? "grant rds_replication to " + role + ";" : "alter role " + role + " replication;");
     }
     if (!publication.complete()) {
-      problems.add("The publication " + publication.name() + " leaves out some kinds of change.");
-      others.add(
-          "alter publication %s set (publish = 'insert, update, delete, truncate');"
-              .formatted(server.get("publication")));
+      // Publishing more would stop the updates of any table in it that has no identity.
+      problems.add(
+          "The publication %s leaves out some kinds of change. Leave it to its readers, and name a new one with --publication (in Java, Warehouse.Builder.publication)."
+              .formatted(publication.name()));
     }
   }
 
@@ -139,7 +162,9 @@ final class Readiness {
     return true;
   }
 
-  private void checkIdentity(LoggedTable table) {
+  /** Returns whether the table has an identity, or will have once the SQL has run. */
+  private boolean checkIdentity(Session source, LoggedTable table) {
+    boolean identified = true;
     List<String> key = LoggedTable.key(table.request());
     for (LoggedTable.Member member : table.members()) {
       if (member.identifies(key)) {
@@ -157,13 +182,25 @@ final class Readiness {
               ? member.name() + " has no primary key or replica identity."
               : "The replica identity of %s is (%s), so its log would not name the key (%s) of a deleted row."
                   .formatted(member.name(), String.join(", ", identity), String.join(", ", key)));
-      // Another reader of the log, or another table of this model, may need the present identity.
-      boolean byIndex = identity.isEmpty() && member.index() != null;
-      String alter = "alter table " + member.name() + " replica identity ";
-      String fix = alter + (byIndex ? "using index " + member.index() : "full") + ";";
-      boolean clashes = identities.removeIf(other -> other.startsWith(alter) && !other.equals(fix));
-      identities.add(clashes ? alter + "full;" : fix);
+      List<String> narrow =
+          source
+              .sql()
+              .fetch(
+                  NARROW_PUBLICATIONS,
+                  DSL.val(Integer.toUnsignedLong(member.oid())),
+                  DSL.val(publication.name()))
+              .getValues(0, String.class);
+      if (narrow.isEmpty()) {
+        // Not an index: the application may drop that one day, and its deletes would then fail.
+        identities.add("alter table " + member.name() + " replica identity full;");
+      } else {
+        identified = false;
+        problems.add(
+            "Replica identity full would make updates of %s fail, because of a column list or an unpublished generated column in the publication %s. Publish every column there, declare the primary key as the key, or use changedByXmin."
+                .formatted(member.name(), String.join(" and ", narrow)));
+      }
     }
+    return identified;
   }
 
   private void checkPublished(LoggedTable table) {

@@ -88,6 +88,17 @@ class ChangingModelTest extends Scenario {
   }
 
   @Test
+  void keptFactThatCannotGetANewInstantKeepsItsVersion() {
+    Fact kept = BARE_SALES.references(CUSTOMER, "customer_id").onDelete(OnDelete.KEEP);
+    evolve(kept.occurredAt(instant("sold_at")));
+    move(7, "B", 5);
+    source.execute("delete from sales where id = 2");
+    load();
+    evolve(kept.occurredAt(instant("updated_at")));
+    assertThat(cities(target)).containsExactly("1|A", "2|B");
+  }
+
+  @Test
   void typeOneBecomesTypeTwoAndBack() {
     Dimension flat = BARE.type1(text("name"), text("city"));
     DatabaseRows sales = SHOP.table("sales").changedSince("updated_at");

@@ -104,9 +104,12 @@ final class HistoryChecks {
           && fact.occurredAt() != null) {
         Field<Object> at = Sql.field("f", fact.occurredAt());
         // Most facts lie within their version, which spares them the search for the right one.
+        // One that left the source before it had an instant keeps the version that it had.
         Condition wrong =
             DSL.condition(
-                "case when {0} >= d.effective_start and {0} < d.effective_end then false else {1} <> {2} end",
+                """
+                case when {0} = '-infinity' or ({0} >= d.effective_start and {0} < d.effective_end)
+                then false else {1} <> {2} end""",
                 at, pointer, Tables.versionAt(plan, member.dimension(), "d", at));
         checks.none(
             fact.table(),

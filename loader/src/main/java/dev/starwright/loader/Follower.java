@@ -69,7 +69,7 @@ public final class Follower implements AutoCloseable {
     for (Duration pause = Duration.ZERO; !stopped.await(pause.toNanos(), TimeUnit.NANOSECONDS); ) {
       try {
         Optional<LoadReport> report = loads.tryLoad(options);
-        options = report.isPresent() ? options.withoutReconcile() : options;
+        options = report.isPresent() ? options.forLaterLoads() : options;
         pause = report.map(this::pauseAfter).orElse(interval);
         retry = FIRST_RETRY;
       } catch (LoadException failure) {

@@ -84,9 +84,10 @@ public final class LoadOptions {
     return tables;
   }
 
-  LoadOptions withoutReconcile() {
+  /** Without what is meant for one load only. */
+  LoadOptions forLaterLoads() {
     Set<Flag> rest = new HashSet<>(flags);
-    rest.removeAll(List.of(Flag.RECONCILE, Flag.RELOAD));
+    rest.removeAll(List.of(Flag.MASS_DELETE, Flag.RECONCILE, Flag.RELOAD));
     return new LoadOptions(rest, tables);
   }
 

@@ -121,8 +121,8 @@ public final class Warehouse implements AutoCloseable {
 
   /**
    * Starts a load at every interval, in any capture mode, until the follower or the warehouse is
-   * closed. Only the first reconciles, if that is asked for. Those that write no row are left out
-   * of the run log.
+   * closed. Only the first reconciles or allows a mass delete, if that is asked for. Those that
+   * write no row are left out of the run log.
    */
   public Follower follow(LoadOptions options, Duration interval) {
     if (options.isDryRun()) {

@@ -106,6 +106,19 @@ class FollowTest extends WalScenario {
   }
 
   @Test
+  void massDeleteIsAllowedInTheFirstLoadOnly() throws Exception {
+    openShop();
+    start(CUSTOMER);
+    try (Follower follower = warehouse.follow(LoadOptions.defaults().allowMassDelete(), OFTEN)) {
+      awaitLoads(1);
+      commit("truncate customers cascade");
+      eventually(() -> !follower.isRunning());
+
+      assertThatThrownBy(follower::await).hasMessageContaining("--allow-mass-delete");
+    }
+  }
+
+  @Test
   void stopsAtWhatSomeoneMustMend() {
     openShop();
     start(SALES);

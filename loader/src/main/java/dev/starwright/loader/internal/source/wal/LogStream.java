@@ -12,6 +12,8 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -31,6 +33,11 @@ final class LogStream implements AutoCloseable {
   /** Nothing answers the server between reads, and by default it hangs up after a minute. */
   static final Duration LONGEST_REST = Duration.ofSeconds(10);
 
+  /**
+   * Long, since a server reports no progress within a transaction of tables that we do not read.
+   */
+  private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
+
   final Transactions transactions = new Transactions();
 
   private final Connection connection;
@@ -40,6 +47,9 @@ final class LogStream implements AutoCloseable {
   private @Nullable Visibility delivered;
 
   private long restingSince;
+
+  /** When the server last sent a change, or said that it had read further. */
+  private volatile long progressedAt;
 
   private LogStream(Connection connection, PGReplicationStream stream) {
     this.connection = connection;
@@ -110,27 +120,68 @@ final class LogStream implements AutoCloseable {
 
   /** Feeds {@link #transactions} until it has all those of the snapshot. */
   void read(Visibility snapshot) {
+    read(snapshot, LONGEST_STALL);
+  }
+
+  void read(Visibility snapshot, Duration longestStall) {
     delivered = null;
+    progressedAt = System.nanoTime();
+    CompletableFuture<Boolean> stalled = new CompletableFuture<>();
+    abortOnStall(stalled, longestStall.toNanos());
     try {
-      long asked = System.nanoTime() - PING_NANOS;
-      while (!transactions.isComplete(stream.getLastReceiveLSN().asLong())) {
-        // A blocking read would swallow the keepalive that says that there is no more.
-        ByteBuffer message = stream.readPending();
-        if (message != null) {
-          transactions.accept(message.array(), message.arrayOffset() + message.position());
-        } else if (System.nanoTime() - asked >= PING_NANOS) {
-          stream.forceUpdateStatus();
-          asked = System.nanoTime();
-        }
-        if (Thread.currentThread().isInterrupted()) {
-          throw new CancellationException();
-        }
-      }
+      receive();
     } catch (SQLException e) {
-      throw new DataAccessException(String.valueOf(e.getMessage()), e);
+      String stall = "The server made no progress for " + longestStall.toSeconds() + " s";
+      SQLException cause = stalled.getNow(false) ? new SQLException(stall, "08006") : e;
+      throw new DataAccessException(String.valueOf(cause.getMessage()), cause);
+    } finally {
+      stalled.complete(false);
     }
     delivered = transactions.canContinue() ? snapshot : null;
     restingSince = System.nanoTime();
+  }
+
+  private void receive() throws SQLException {
+    long asked = System.nanoTime() - PING_NANOS;
+    long reached = stream.getLastReceiveLSN().asLong();
+    while (!transactions.isComplete(reached)) {
+      // A blocking read would swallow the keepalive that says that there is no more.
+      ByteBuffer message = stream.readPending();
+      long before = reached;
+      reached = stream.getLastReceiveLSN().asLong();
+      long now = System.nanoTime();
+      if (message != null || reached != before) {
+        progressedAt = now;
+      }
+      if (message != null) {
+        transactions.accept(message.array(), message.arrayOffset() + message.position());
+      } else if (now - asked >= Math.max(PING_NANOS, (now - progressedAt) / 100)) {
+        // Ever less often, so that a server that does not read cannot fill the socket's buffer.
+        stream.forceUpdateStatus();
+        asked = now;
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException();
+      }
+    }
+  }
+
+  /** From a timer, since the driver blocks within a message that has only partly arrived. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the outcome is in stalled
+  private void abortOnStall(CompletableFuture<Boolean> stalled, long limitNanos) {
+    long left = limitNanos - (System.nanoTime() - progressedAt);
+    if (left > 0) {
+      stalled
+          .copy()
+          .orTimeout(left, TimeUnit.NANOSECONDS)
+          .exceptionally(
+              timeout -> {
+                abortOnStall(stalled, limitNanos);
+                return false;
+              });
+    } else if (stalled.complete(true)) {
+      abort(connection);
+    }
   }
 
   /** Whether what it delivers next is just what a table at this cursor lacks. */

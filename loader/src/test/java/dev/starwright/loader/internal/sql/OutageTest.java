@@ -1,0 +1,36 @@
+package dev.starwright.loader.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.starwright.local.LocalMariaDb;
+import dev.starwright.testing.Needs;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OutageTest {
+  @Test
+  void fullMariaDbPassesButAWrongDatabaseDoesNot(@TempDir Path folder) {
+    Needs.mariaDb();
+    List<Endpoint> held = new ArrayList<>();
+    try (LocalMariaDb server = LocalMariaDb.start(folder.resolve("db"), "--max-connections=10");
+        Endpoint wrong = Endpoint.ofSource("source", server.url("absent"))) {
+      assertThatThrownBy(wrong::connect).matches(failure -> !Outage.isPassing(failure));
+
+      assertThatThrownBy(
+              () -> {
+                while (held.size() < 20) {
+                  Endpoint source = Endpoint.ofSource("source", server.url("mysql"));
+                  held.add(source);
+                  source.connect().close();
+                }
+              })
+          .hasMessageContaining("Too many connections")
+          .matches(Outage::isPassing);
+    } finally {
+      held.forEach(Endpoint::close);
+    }
+  }
+}

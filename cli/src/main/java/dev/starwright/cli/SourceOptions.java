@@ -34,6 +34,16 @@ final class SourceOptions {
     return urls;
   }
 
+  /** As {@link #urls}, and that of any other source that has one. */
+  Map<String, String> allUrls(Model model, List<TablePlan> tables, Call call) {
+    Map<String, String> urls = urls(model, tables, call);
+    for (String name : model.star().plan().sourceNames()) {
+      urls.computeIfAbsent(name, absent -> call.settings().get("source." + name));
+    }
+    urls.values().removeIf(String::isEmpty);
+    return urls;
+  }
+
   private Map<String, String> flags(Collection<String> needed) {
     Map<String, String> urls = new LinkedHashMap<>();
     for (String source : sources) {

@@ -8,10 +8,8 @@ import dev.starwright.model.internal.Capture;
 import dev.starwright.model.internal.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +36,7 @@ final class StatusCommand extends Subcommand {
       names = "--max-lag",
       order = 12,
       paramLabel = "SIZE",
-      description = "Exit with 1 if a slot is lost, or holds back more WAL, as in 2GB.")
+      description = "Exit with 1 if a slot is lost, unused or holds back more WAL, as in 2GB.")
   @Nullable String maxLag;
 
   @Override
@@ -50,7 +48,7 @@ final class StatusCommand extends Subcommand {
         loaded.star().plan().tables().stream()
             .filter(table -> table.feed().capture().mode() == Capture.Mode.WAL)
             .toList();
-    Map<String, String> urls = sources.urls(loaded, byWal, call);
+    Map<String, String> urls = sources.allUrls(loaded, byWal, call);
     Warehouse.Builder builder = warehouse.existing(loaded, call);
     urls.forEach(builder::source);
     WarehouseStatus status;
@@ -66,20 +64,28 @@ final class StatusCommand extends Subcommand {
         alerts.add(table.table() + " was last loaded " + Amounts.show(table.age()) + " ago.");
       }
     }
-    Set<String> logged = new LinkedHashSet<>();
-    byWal.forEach(table -> logged.add(table.feed().source()));
-    for (String source : maxLag == null ? Set.<String>of() : logged) {
-      Long bytes = status.walLag().get(source);
-      if (bytes == null) {
-        alerts.add(
-            "The lag on %s is unknown: the source cannot be reached, or its slot is missing or invalidated. A load says which."
-                .formatted(source));
-      } else if (bytes > lagLimit) {
-        alerts.add("The slot on " + source + " holds back " + bytes + " bytes of WAL.");
-      }
+    if (maxLag != null) {
+      alerts.addAll(walAlerts(status, lagLimit));
     }
     call.print(json ? StatusSummary.json(status, alerts) : StatusSummary.text(status));
     alerts.forEach(call::note);
     return alerts.isEmpty() ? Exit.DONE : Exit.FAILED;
+  }
+
+  private static List<String> walAlerts(WarehouseStatus status, long limit) {
+    List<String> alerts = new ArrayList<>(status.walProblems());
+    status
+        .walLag()
+        .forEach(
+            (source, bytes) -> {
+              if (bytes > limit) {
+                alerts.add("The slot on " + source + " holds back " + bytes + " bytes of WAL.");
+              }
+            });
+    // Another warehouse's slot is idle between its loads, so only its size tells of trouble.
+    status.idleSlots().stream()
+        .filter(slot -> slot.retainedBytes() > limit)
+        .forEach(slot -> alerts.add(slot.advice()));
+    return alerts;
   }
 }

@@ -28,6 +28,8 @@ final class StatusSummary {
     status
         .walLag()
         .forEach((name, bytes) -> lines.add("WAL lag on " + name + ": " + bytes + " bytes."));
+    status.walProblems().forEach(lines::add);
+    status.idleSlots().forEach(slot -> lines.add(slot.advice()));
 
     TextTable tables = new TextTable("table", "rows", "loaded", "position");
     for (Freshness table : status.tables()) {
@@ -83,6 +85,14 @@ final class StatusSummary {
       drift.addObject().put("description", each.description()).put("harmless", each.harmless());
     }
     status.walLag().forEach(json.putObject("wal_lag_bytes")::put);
+    status.walProblems().forEach(json.putArray("wal_problems")::add);
+    ArrayNode idle = json.putArray("idle_slots");
+    for (WarehouseStatus.IdleSlot slot : status.idleSlots()) {
+      idle.addObject()
+          .put("source", slot.source())
+          .put("slot", slot.name())
+          .put("bytes", slot.retainedBytes());
+    }
     ArrayNode tables = json.putArray("tables");
     for (Freshness table : status.tables()) {
       tables

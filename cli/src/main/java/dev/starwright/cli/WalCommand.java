@@ -44,7 +44,8 @@ final class WalCommand extends Subcommand {
             .filter(table -> table.feed().capture().mode() == Capture.Mode.WAL)
             .toList();
     if (logged.isEmpty()) {
-      throw new SettingsException("No table of the model uses changedByWal. Add it to one.");
+      throw new SettingsException(
+          "No table of the model uses changedByWal. Add it to one, or run wal drop to remove a slot that is left over.");
     }
     Map<String, String> urls = sources.urls(loaded, logged, call);
     Exit exit = Exit.DONE;
@@ -76,6 +77,7 @@ final class WalCommand extends Subcommand {
       } else {
         call.note("To read by WAL again, load with --reconcile.");
       }
+      opened.status().idleSlots().forEach(slot -> call.note(slot.advice()));
     }
     return Exit.DONE;
   }

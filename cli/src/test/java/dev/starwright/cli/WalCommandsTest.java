@@ -98,5 +98,45 @@ class WalCommandsTest {
     project.run("wal", "drop").succeeded();
     project.run("status").succeeded();
     project.run("status", "--max-lag", "100GB").refused(1, "The lag on shop is unknown");
+    assertThat(project.run("status").out()).contains("is gone", "--reconcile");
+    assertThat(project.run("status", "--json").out()).contains("\"wal_problems\":[\"The lag");
+
+    String absent = "shop=" + source.url().replaceFirst("(//[^/]+/)", "$1absent_");
+    project.run("status", "--source", absent, "--max-lag", "100GB").refused(1, "Cannot connect");
+  }
+
+  @Test
+  void slotThatTheModelNoLongerReadsIsAnAlert() throws IOException {
+    source.execute(project.run("wal", "setup").succeeded().out());
+    project.run("load").succeeded();
+    project.editModel("changedByWal", "changedSince");
+
+    assertThat(project.run("status").succeeded().out()).contains("WAL lag on shop", "wal drop");
+    project.run("status", "--max-lag", "100GB").refused(1, "is left over");
+    project.run("wal", "drop").succeeded();
+    project.run("status", "--max-lag", "100GB").succeeded();
+  }
+
+  @Test
+  void slotOfAnEarlierWarehouseIsNamedWithItsSql(TestDatabase successor) {
+    source.execute(project.run("wal", "setup").succeeded().out());
+    project.run("load").succeeded();
+    String slots = "select slot_name from pg_replication_slots where database = current_database()";
+    String old = source.value(slots);
+    String drop = "select pg_drop_replication_slot('" + old + "');";
+    assertThat(project.run("status").out()).doesNotContain(drop);
+    String url = successor.url();
+    project.run("migrate", "--warehouse", url).succeeded();
+    project.run("load", "--warehouse", url).succeeded();
+
+    assertThat(project.run("status", "--warehouse", url, "--max-lag", "100GB").succeeded().out())
+        .contains(drop);
+    Result status = project.run("status", "--warehouse", url, "--max-lag", "1kB", "--json");
+    assertThat(status.refused(1, drop).out()).contains("\"slot\":\"" + old);
+    Result setup = project.run("wal", "setup").succeeded();
+    assertThat(setup.err()).contains(drop);
+    assertThat(setup.out()).isEmpty();
+    assertThat(project.run("wal", "drop", "--warehouse", url).succeeded().err()).contains(drop);
+    assertThat(source.rows(slots)).containsExactly(old);
   }
 }

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param current whether it is migrated to this very model, so that loads can run
  * @param migrationProblem why migrating would be refused, if it would be
  * @param drift how its tables differ from the model's; Starwright never undoes that
- * @param walLag for each source read by WAL, the bytes that its slot holds back
+ * @param walLag for each source where the warehouse has a slot, the bytes that it holds back
+ * @param walProblems its slots that are lost or left over, and the sources that cannot be asked
+ * @param idleSlots the slots on its sources that are not its own, and that nothing is reading
  * @param runs the last loads, newest first
  * @param rejects the last bad rows, newest first
  */
@@ -23,6 +25,8 @@ public record WarehouseStatus(
     List<Difference> drift,
     List<Freshness> tables,
     Map<String, Long> walLag,
+    List<String> walProblems,
+    List<IdleSlot> idleSlots,
     List<PastRun> runs,
     List<Reject> rejects) {
 
@@ -46,6 +50,15 @@ public record WarehouseStatus(
       @Nullable String position,
       @Nullable Instant loadedAt,
       @Nullable Duration age) {}
+
+  /** A replication slot whose warehouse is between two loads, or gone for good. */
+  public record IdleSlot(String source, String name, long retainedBytes) {
+    /** What it costs, and the SQL that drops it. */
+    public String advice() {
+      return "The idle slot %s on %s holds back %s bytes of WAL. If no warehouse loads from it any more, run: select pg_drop_replication_slot('%s');"
+          .formatted(name, source, retainedBytes, name);
+    }
+  }
 
   /** A load, with its totals over all tables. The error is null if it committed. */
   public record PastRun(

@@ -93,8 +93,10 @@ class WalServerTest {
     }
     run("checkpoint");
 
+    assertThat(warehouse.status().walProblems()).singleElement().asString().contains("invalidated");
     assertThatThrownBy(warehouse::load).hasMessageContainingAll("invalidated", "--reconcile");
     warehouse.load(DEFAULTS.reconcile());
+    assertThat(warehouse.status().walProblems()).isEmpty();
 
     assertThat(warehouse.load().wroteRows()).isFalse();
     assertThat(cities()).containsExactly("1|A", "1|B", "2|A");

@@ -32,6 +32,7 @@ import dev.starwright.loader.WarehouseStatus.PastRun;
 import dev.starwright.loader.WarehouseStatus.Reject;
 import dev.starwright.loader.internal.chunk.BadRow;
 import dev.starwright.loader.internal.source.wal.Logs;
+import dev.starwright.loader.internal.source.wal.SlotSurvey;
 import dev.starwright.loader.internal.sql.Endpoint;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.loader.internal.sql.Sql;
@@ -84,13 +85,16 @@ public final class Inspection {
                 each ->
                     new Difference(each.toString(), each.difference() == Drift.Difference.ADDED))
             .toList();
+    SlotSurvey slots = logs.survey(warehouse, hasBookkeeping);
     return new WarehouseStatus(
         schema.current(),
         schema.pending(),
         schema.problem(),
         drift,
         tables,
-        logs.lag(warehouse),
+        slots.lag(),
+        slots.problems(),
+        slots.idle(),
         runs,
         rejects);
   }

@@ -25,7 +25,6 @@ import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.jooq.tools.jdbc.JDBCUtils;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** The logs of one warehouse's sources. Only one load at a time may use them. */
 public final class Logs {
@@ -93,7 +92,9 @@ public final class Logs {
     }
     try (Session session = Session.open(source, OTHER_MODES)) {
       session.begin(READ_ONLY);
-      return new Readiness(session, requests(plan.tables(), name), publication).setup(name);
+      Readiness readiness = new Readiness(session, requests(plan.tables(), name), publication);
+      readiness.noteIdleSlots(session, name);
+      return readiness.setup(name);
     } catch (DataAccessException e) {
       throw new StarwrightException("Cannot check source " + name + ": " + Sql.explain(e), e);
     }
@@ -173,26 +174,35 @@ public final class Logs {
     }
   }
 
-  /**
-   * For each source that is read by WAL, reachable and has a slot, the bytes that it holds back.
-   */
-  public Map<String, Long> lag(Endpoint warehouse) {
-    Map<String, Long> lag = new LinkedHashMap<>();
+  /** Looks at every source, since one that is no longer read by WAL may still have its slot. */
+  public SlotSurvey survey(Endpoint warehouse, boolean hasBookkeeping) {
+    SlotSurvey survey = new SlotSurvey();
     for (Source source : sources.values()) {
-      if (!onSource(plan.tables(), source.name).isEmpty()) {
-        try (Session database = Session.open(warehouse)) {
-          String identity = Slot.identity(database);
-          onPostgres(
-                  source.endpoint,
-                  session -> Slot.of(identity, source.name, session).state(session))
-              .filter(Slot.State::valid)
-              .ifPresent(state -> lag.put(source.name, state.retainedBytes()));
-        } catch (StarwrightException | DataAccessException e) {
-          LoggerFactory.getLogger(Logs.class).warn("No lag is known: {}", Sql.explain(e));
+      try (Session database = Session.open(warehouse)) {
+        database.begin(READ_ONLY);
+        boolean byWal = !onSource(plan.tables(), source.name).isEmpty();
+        Function<Session, SlotSurvey> look =
+            session -> {
+              // Before the cursors, so that a load in between cannot seem to have lost changes.
+              Map<Slot, Slot.State> all = Slot.all(session);
+              if (byWal || !all.isEmpty()) {
+                Slot own = Slot.of(Slot.identity(database), source.name, session);
+                Map<String, Cursor> cursors =
+                    hasBookkeeping ? cursors(database, source.name) : Map.of();
+                survey.add(source.name, own, all, byWal ? cursors.values() : null);
+              }
+              return survey;
+            };
+        if (onPostgres(source.endpoint, look).isEmpty() && byWal) {
+          survey.unknown(source.name, "It is not PostgreSQL." + OTHER_MODES);
         }
+      } catch (StarwrightException e) {
+        survey.unknown(source.name, String.valueOf(e.getMessage()));
+      } catch (DataAccessException e) {
+        survey.unknown(source.name, Sql.explain(e));
       }
     }
-    return lag;
+    return survey;
   }
 
   /** Drops the warehouse's slots, even if the model no longer reads by WAL. Returns their names. */

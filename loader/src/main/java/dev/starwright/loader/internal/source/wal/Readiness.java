@@ -97,6 +97,12 @@ final class Readiness {
     return new WalSetup(source, List.copyOf(problems), List.copyOf(sql), List.copyOf(notes));
   }
 
+  void noteIdleSlots(Session session, String source) {
+    if (version() >= OLDEST_SERVER) {
+      Slot.idle(source, Slot.all(session)).forEach(slot -> notes.add(slot.advice()));
+    }
+  }
+
   private int version() {
     return server.get("version", Integer.class);
   }

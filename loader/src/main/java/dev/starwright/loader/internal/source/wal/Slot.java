@@ -1,5 +1,6 @@
 package dev.starwright.loader.internal.source.wal;
 
+import dev.starwright.loader.WarehouseStatus.IdleSlot;
 import dev.starwright.loader.internal.sql.Session;
 import dev.starwright.model.StarwrightException;
 import java.nio.charset.StandardCharsets;
@@ -7,7 +8,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jooq.Record;
 import org.jooq.impl.DSL;
@@ -22,6 +25,8 @@ record Slot(String name) {
    * @param retainedBytes how much log the server keeps for the slot
    */
   record State(boolean valid, boolean active, long confirmed, long retainedBytes) {}
+
+  private static final String PREFIX = "starwright_";
 
   /** The server may take a moment to notice that a reader has gone. */
   private static final Duration RELEASE = Duration.ofSeconds(10);
@@ -41,6 +46,11 @@ record Slot(String name) {
         cast(coalesce(pg_current_wal_lsn() - restart_lsn, 0) as bigint)
       from pg_catalog.pg_replication_slots where slot_name = {0}""";
 
+  private static final String ALL =
+      """
+      select cast(slot_name as text) from pg_catalog.pg_replication_slots
+      where database = current_database() and cast(slot_name as text) ~ {0} order by 1""";
+
   /** Tells a database from every other, but for a physical copy of its server. */
   static String identity(Session database) {
     return database.sql().fetchSingle(IDENTITY).get(0, String.class);
@@ -48,8 +58,28 @@ record Slot(String name) {
 
   /** The name follows from the two databases, so a load that was killed finds its slot again. */
   static Slot of(String warehouseIdentity, String sourceName, Session source) {
-    return new Slot(
-        "starwright_" + digest(List.of(warehouseIdentity, sourceName, identity(source))));
+    return new Slot(PREFIX + digest(List.of(warehouseIdentity, sourceName, identity(source))));
+  }
+
+  /** The slots that any warehouse has in the source's database. */
+  static Map<Slot, State> all(Session source) {
+    Map<Slot, State> all = new LinkedHashMap<>();
+    for (Record row : source.sql().fetch(ALL, DSL.val("^" + PREFIX + "[0-9a-f]{16}$"))) {
+      Slot slot = new Slot(row.get(0, String.class));
+      State state = slot.state(source);
+      if (state != null) {
+        all.put(slot, state);
+      }
+    }
+    return all;
+  }
+
+  /** Those of the slots that nothing is reading. */
+  static List<IdleSlot> idle(String source, Map<Slot, State> slots) {
+    return slots.entrySet().stream()
+        .filter(slot -> !slot.getValue().active())
+        .map(slot -> new IdleSlot(source, slot.getKey().name(), slot.getValue().retainedBytes()))
+        .toList();
   }
 
   static String digest(Collection<String> parts) {

@@ -34,7 +34,10 @@ final class ReadingChanges {
     if (!key(pair.before()).stream().map(pair::newName).toList().equals(key(pair.after()))) {
       changes.say("Reorder the key of " + table + ".");
     }
-    boolean readsOtherRows = changes.count() > said;
+    boolean readsOtherRows =
+        !pair.after().isLogged()
+            || Stream.of(Snapshot.DATABASE, Snapshot.SOURCE, Snapshot.FILTER)
+                .anyMatch(this::differs);
     for (TablePair.Kept column : pair.kept()) {
       readsOtherRows |= compareSource(column) && column.after().purpose() == Purpose.KEY;
     }

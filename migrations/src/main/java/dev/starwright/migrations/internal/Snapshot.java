@@ -28,6 +28,7 @@ record Snapshot(String schema, List<StoredTable> tables) {
   static final String OCCURRED_AT = "occurredAt";
   static final String ON_DELETE = "onDelete";
   static final String CAPTURE_MODE = "capture mode";
+  static final String DATABASE = "database";
   static final String SOURCE = "source";
   static final String ZONE = "database zone";
   static final String FILTER = "filter";
@@ -102,7 +103,7 @@ record Snapshot(String schema, List<StoredTable> tables) {
   private static Map<String, String> reading(TablePlan table, Plan plan) {
     Feed feed = table.feed();
     Map<String, String> reading = new TreeMap<>();
-    reading.put("database", feed.source());
+    reading.put(DATABASE, feed.source());
     reading.put(ZONE, feed.zone().getId());
     reading.put(SOURCE, feed.query() == null ? quoted(feed.table(), ".") : feed.query());
     if (!feed.conditions().isEmpty()) {

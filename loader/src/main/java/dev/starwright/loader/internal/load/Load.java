@@ -102,7 +102,7 @@ public final class Load {
     StarLoad star = new StarLoad(run, options, chosen, setup.listener(), hooks);
     tallies = star.tallies();
     try (Connectors snapshots = Connectors.open(chosen, setup.sources())) {
-      slots.attach(snapshots);
+      slots.attach(snapshots, star.unfilledCells());
       star.apply(snapshots);
       hooks.run("afterLoad", (hook, connection) -> hook.afterLoad(connection, report(true)));
       if (!options.isDryRun()) {

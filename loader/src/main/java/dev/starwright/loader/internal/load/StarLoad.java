@@ -16,6 +16,7 @@ import dev.starwright.model.internal.FactPlan;
 import dev.starwright.model.internal.Names;
 import dev.starwright.model.internal.TablePlan;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,11 +85,23 @@ final class StarLoad {
     return appliers.stream().map(Applier::table).toList();
   }
 
+  /** For each table, by label, the cells of its rows that are to be filled in place. */
+  Map<String, BitSet> unfilledCells() {
+    Map<String, BitSet> unfilled = new HashMap<>();
+    for (TableLoad table : tables()) {
+      List<String> names = Attribute.names(table.plan.columns());
+      BitSet cells = new BitSet();
+      table.state.unfilled.stream().filter(names::contains).map(names::indexOf).forEach(cells::set);
+      unfilled.put(table.plan.label(), cells);
+    }
+    return unfilled;
+  }
+
   void apply(Connectors sources) {
     boolean reconcilesAll = options.reconciles() && toRead.size() == appliers.size();
     for (Applier applier : appliers) {
       guarded(applier.table(), () -> EmptiedTables.check(applier.table(), reconcilesAll));
-      if (applier.table().state.position == null
+      if (applier.table().state.needsRecount()
           || (options.reconciles() && toRead.contains(applier))) {
         guarded(applier.table(), applier::recount);
       }

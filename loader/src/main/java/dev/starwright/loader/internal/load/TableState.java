@@ -33,6 +33,11 @@ final class TableState {
   /** The attributes to fill in place. */
   List<String> unfilled = List.of();
 
+  /** A migration that drops the position, or marks one in a log, may have changed the rows. */
+  boolean needsRecount() {
+    return position == null || position.matches("wal \\S+ \\S+ \\S+\\+ .*");
+  }
+
   static Map<String, TableState> readAll(Session session) {
     // Names hold no control characters, so a line break can part them.
     Chunk rows =

@@ -3,6 +3,7 @@ package dev.starwright.loader.internal.source.wal;
 import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.source.Outcome;
 import dev.starwright.loader.internal.source.Scans;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -14,6 +15,8 @@ final class Backlog implements AutoCloseable {
 
   private final LoggedTable table;
   private final Scans scans;
+  private final Matches matches;
+  private final BitSet unfilled;
   private final Spool spool = new Spool();
   private final IdentityHashMap<Relation, Optional<ChangeDecoder>> decoders =
       new IdentityHashMap<>();
@@ -21,9 +24,11 @@ final class Backlog implements AutoCloseable {
   private boolean lacksCommit;
   private boolean hasGaps;
 
-  Backlog(LoggedTable table, Scans scans, Cursor from) {
+  Backlog(LoggedTable table, WalCapture capture, Cursor from, BitSet unfilled) {
     this.table = table;
-    this.scans = scans;
+    this.scans = capture.scans;
+    this.matches = new Matches(capture.session, table);
+    this.unfilled = unfilled;
     this.from = from;
     this.hasGaps = !from.layout().equals(table.layout());
   }
@@ -37,8 +42,8 @@ final class Backlog implements AutoCloseable {
     Optional<ChangeDecoder> decoder = decoders.get(relation);
     if (decoder == null) {
       decoder =
-          table.owns(relation)
-              ? Optional.of(new ChangeDecoder(table, relation, spool))
+          table.owns(relation, from)
+              ? Optional.of(new ChangeDecoder(table, relation, spool, matches, unfilled))
               : Optional.empty();
       decoders.put(relation, decoder);
     }
@@ -48,6 +53,7 @@ final class Backlog implements AutoCloseable {
   }
 
   Outcome.Replay replay(long readAt, Consumer<Chunk> sink) {
+    matches.apply(spool);
     Survivors survivors =
         new Survivors(spool, table.request(), table.uniqueKey(), hasGaps, Survivors.KEYS_IN_MEMORY);
     Observations out = new Observations(table.request(), readAt, sink);
@@ -58,10 +64,14 @@ final class Backlog implements AutoCloseable {
             return;
           }
           boolean old = survivors.ofOldKey.get(change.index);
+          Donor donor = survivors.donors.get(change.index);
           if (change.kind() == Spool.Kind.UNKNOWN || survivors.doubtful.get(change.index)) {
             rereads.add(change, old);
           } else if (change.kind() == Spool.Kind.GONE) {
             out.gone(change.bytes, change.cells(), change.commitTime(), old);
+          } else if (donor != null) {
+            Chunk row = donor.complete(spool, change, table.request().inputs().size());
+            out.values(row.data(), row.offset(0, 0) - 4, change.stamp(), change.commitTime());
           } else {
             out.values(change.bytes, change.cells(), change.stamp(), change.commitTime());
           }
@@ -73,6 +83,8 @@ final class Backlog implements AutoCloseable {
 
   @Override
   public void close() {
-    spool.close();
+    try (matches) {
+      spool.close();
+    }
   }
 }

@@ -12,9 +12,11 @@ import dev.starwright.model.internal.Input;
 import dev.starwright.model.internal.ValueType;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the log's rows of one relation into a table's changes, in the declared types.
@@ -32,6 +34,9 @@ final class ChangeDecoder {
   private final boolean uniqueKey;
   private final Spool spool;
   private final List<LoggedCell> cells = new ArrayList<>();
+  private final BitSet unfilled;
+  private final Matches matches;
+  private final @Nullable List<LoggedCell> filtered;
   private final List<LoggedCell> stamps = new ArrayList<>();
   private final Codec[] codecs;
   private final int[] temporal;
@@ -44,10 +49,14 @@ final class ChangeDecoder {
   private final Chunk newRow;
   private long stamp;
 
-  ChangeDecoder(LoggedTable table, Relation relation, Spool spool) {
+  ChangeDecoder(
+      LoggedTable table, Relation relation, Spool spool, Matches matches, BitSet unfilled) {
     this.request = table.request();
     this.uniqueKey = table.uniqueKey();
     this.spool = spool;
+    this.matches = matches;
+    this.unfilled = unfilled;
+    this.filtered = request.feed().conditions().isEmpty() ? null : matches.locate(relation);
     List<Input> inputs = request.inputs();
     this.codecs =
         inputs.stream()
@@ -61,9 +70,14 @@ final class ChangeDecoder {
     this.hasKey =
         locate(table, relation, request.key(), cells)
             && cells.stream().allMatch(cell -> relation.columns().get(cell.column()).identifying());
+    List<Input> values =
+        IntStream.range(request.keyWidth(), inputs.size())
+            .filter(i -> !unfilled.get(i))
+            .mapToObj(inputs::get)
+            .toList();
     this.hasValues =
-        request.feed().conditions().isEmpty()
-            && locate(table, relation, inputs.subList(request.keyWidth(), inputs.size()), cells)
+        (request.feed().conditions().isEmpty() || filtered != null)
+            && locate(table, relation, values, cells)
             && locate(table, relation, stampInputs(table), stamps);
   }
 
@@ -121,6 +135,11 @@ final class ChangeDecoder {
     }
     boolean insert = moved || message[start] == 'I';
     Spool.Kind kind = hasValues ? copyValues(insert) : Spool.Kind.UNKNOWN;
+    if (filtered != null) {
+      boolean asked = matches.ask(spool.size(), commit, after, filtered);
+      // The row may not have matched before, and then the warehouse lacks its omitted cells.
+      kind = asked && kind == Spool.Kind.WHOLE ? kind : Spool.Kind.UNKNOWN;
+    }
     int width = kind == Spool.Kind.UNKNOWN ? keyColumns.length : codecs.length;
     spool.add(kind, insert, commit, stamp, newRow, width);
     return true;
@@ -151,12 +170,18 @@ final class ChangeDecoder {
   private Spool.Kind copyValues(boolean insert) {
     boolean partial = false;
     try {
+      int located = keyColumns.length;
       for (int cell = keyColumns.length; cell < codecs.length; cell++) {
-        if (after.isOmitted(cells.get(cell).column())) {
+        if (unfilled.get(cell)) {
+          newRow.addNull(); // The comparison that follows the log fills it.
+          continue;
+        }
+        LoggedCell logged = cells.get(located++);
+        if (after.isOmitted(logged.column())) {
           partial = true;
           newRow.addCell(Chunk.OMITTED);
         } else {
-          cells.get(cell).copy(after, codecs[cell], newRow);
+          logged.copy(after, codecs[cell], newRow);
         }
       }
       stamp = greatestStamp();
@@ -172,8 +197,7 @@ final class ChangeDecoder {
   private long greatestStamp() throws BadValue {
     long greatest = Micros.NONE;
     for (LoggedCell cell : stamps) {
-      int column = cell.column();
-      Object value = cell.wire().decode(after.bytes, after.offset(column), after.length(column));
+      Object value = cell.decode(after);
       if (value != null) {
         long micros = Times.micros(value, request.feed().zone());
         if (Micros.isInfinite(micros)) {

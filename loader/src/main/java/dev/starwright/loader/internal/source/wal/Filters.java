@@ -1,8 +1,10 @@
 package dev.starwright.loader.internal.source.wal;
 
 import dev.starwright.loader.internal.source.Request;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -56,6 +58,21 @@ final class Filters {
       }
     }
     return true;
+  }
+
+  /** The columns that the conditions read, if they depend on the row alone. */
+  static List<String> columnsRead(Request request, Set<String> columns) {
+    Set<String> read = new TreeSet<>();
+    for (String condition : request.feed().conditions()) {
+      for (Matcher token = TOKEN.matcher(condition); token.find(); ) {
+        if (token.group("quoted") != null) {
+          read.add(token.group("quoted"));
+        } else if (token.group("word") != null) {
+          read.add(token.group("word").toLowerCase(Locale.ROOT));
+        }
+      }
+    }
+    return read.stream().filter(columns::contains).toList();
   }
 
   private static boolean isSteady(Matcher token, Set<String> columns) {

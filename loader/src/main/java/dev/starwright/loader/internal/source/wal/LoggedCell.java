@@ -6,6 +6,7 @@ import dev.starwright.loader.internal.chunk.Codec;
 import dev.starwright.loader.internal.chunk.Wire;
 import dev.starwright.model.internal.Input;
 import dev.starwright.model.internal.ValueType;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
@@ -17,12 +18,30 @@ import org.postgresql.core.Oid;
 record LoggedCell(int column, Wire wire, boolean padded) {
   /** Null unless the log's value gives just what a query of the table would. */
   static @Nullable LoggedCell of(LoggedTable table, Relation relation, Input input) {
-    int column = relation.indexOf(input.column());
-    LoggedTable.SourceColumn now = table.columns().get(input.column());
+    return of(table, relation, input.column(), now -> wire(now, input.type()));
+  }
+
+  /** The column in its own type, or null if the log lacks it or its form cannot be read. */
+  static @Nullable LoggedCell unconverted(LoggedTable table, Relation relation, String name) {
+    return of(
+        table,
+        relation,
+        name,
+        now ->
+            now.spelled() || now.baseType() == Oid.BPCHAR ? Wire.TEXT : Wire.ofOid(now.baseType()));
+  }
+
+  private static @Nullable LoggedCell of(
+      LoggedTable table,
+      Relation relation,
+      String name,
+      Function<LoggedTable.SourceColumn, @Nullable Wire> form) {
+    int column = relation.indexOf(name);
+    LoggedTable.SourceColumn now = table.columns().get(name);
     if (column < 0 || now == null || now.type() != relation.columns().get(column).type()) {
       return null;
     }
-    Wire wire = wire(now, input.type());
+    Wire wire = form.apply(now);
     return wire == null ? null : new LoggedCell(column, wire, now.baseType() == Oid.BPCHAR);
   }
 
@@ -43,6 +62,10 @@ record LoggedCell(int column, Wire wire, boolean padded) {
       return wire.isWhole() || wire == Wire.UUID || wire == Wire.JSONB ? wire : null;
     }
     return wire.convertsTo(declared) ? wire : null;
+  }
+
+  @Nullable Object decode(Tuple row) {
+    return wire.decode(row.bytes, row.offset(column), row.length(column));
   }
 
   void copy(Tuple row, Codec codec, Chunk out) throws BadValue {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jooq.Field;
+import org.jooq.QueryPart;
 import org.jooq.Record;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -63,8 +64,27 @@ record LoggedTable(
    *
    * @param baseType the type under any domains
    * @param spelled whether its binary form is its text, as for an enum
+   * @param sqlType the base type, with no length or constraint that an earlier value could fail
+   * @param labels null unless it is an enum
    */
-  record SourceColumn(int type, int baseType, boolean spelled, String sqlType) {}
+  record SourceColumn(
+      int type,
+      int baseType,
+      boolean spelled,
+      String sqlType,
+      @Nullable String collation,
+      @Nullable List<String> labels) {
+
+    /** False for a logged label that has been renamed since, which cannot be cast. */
+    boolean admits(@Nullable Object value) {
+      return labels == null || value == null || labels.contains(value.toString());
+    }
+
+    Field<Object> cast(QueryPart value) {
+      String collate = collation == null ? "" : " collate " + collation;
+      return DSL.field("cast({0} as {1}){2}", value, DSL.sql(sqlType), DSL.sql(collate));
+    }
+  }
 
   private static final String MEMBERS =
       """
@@ -101,7 +121,10 @@ record LoggedTable(
           (select string_agg(cast(r.oid as text), ',' order by r.oid)
             from pg_catalog.pg_publication_rel r join pg_catalog.pg_publication b on b.oid = prpubid
             where pubname = {2} and (prrelid = c.oid
-              or prrelid in (select relid from pg_partition_ancestors(c.oid)))) as entries
+              or prrelid in (select relid from pg_partition_ancestors(c.oid)))) as entries,
+        (select string_agg(cast(d.xmin as text), ',' order by objid) from pg_catalog.pg_depend d
+          where classid = c.tableoid and refclassid = n.tableoid and objid = any(
+            c.oid || array(select cast(relid as oid) from pg_partition_ancestors(c.oid)))) as moves
       from family join pg_catalog.pg_class c using (oid)
       join pg_catalog.pg_namespace n on n.oid = relnamespace
       left join published p on (schemaname, tablename) = (nspname, c.relname)
@@ -109,15 +132,17 @@ record LoggedTable(
 
   private static final String COLUMNS =
       """
-      with recursive typed(attname, attnum, atttypid, atttypmod, base) as (
-        select attname, attnum, atttypid, atttypmod, atttypid from pg_catalog.pg_attribute
+      with recursive typed(attname, attnum, atttypid, attcollation, base) as (
+        select attname, attnum, atttypid, attcollation, atttypid from pg_catalog.pg_attribute
         where attrelid = to_regclass({0}) and attnum > 0 and not attisdropped
-        union all select attname, attnum, atttypid, atttypmod, typbasetype
+        union all select attname, attnum, atttypid, attcollation, typbasetype
         from typed join pg_catalog.pg_type t on t.oid = base where typtype = 'd')
       select cast(attname as text), cast(atttypid as bigint), cast(base as bigint),
-        typtype = 'e' or typname = 'citext', format_type(atttypid, atttypmod),
+        typtype = 'e' or typname = 'citext', format_type(base, -1),
         concat_ws(':', attname, attnum, atttypid, (select string_agg(enumlabel, ',' order by e.oid)
-          from pg_catalog.pg_enum e where enumtypid in (base, typelem)))
+          from pg_catalog.pg_enum e where enumtypid in (base, typelem))),
+        cast(cast(nullif(attcollation, 0) as regcollation) as text),
+        (select array_agg(cast(enumlabel as text)) from pg_catalog.pg_enum where enumtypid = base)
       from typed join pg_catalog.pg_type t on t.oid = base where typtype <> 'd' order by attnum""";
 
   static LoggedTable of(Session source, Request request, Publication publication) {
@@ -130,18 +155,25 @@ record LoggedTable(
     for (Record row : rows) {
       members.add(member(row));
       entries.add("" + row.get("entries"));
+      if (publication.bySchema()) {
+        // Only its link to its schema shows that a table has been in another meanwhile.
+        entries.add("moved " + row.get("moves"));
+      }
       layout.add(row.get("layout") + ":" + row.get("unique_index"));
     }
     Map<String, SourceColumn> columns = new HashMap<>();
     for (Record row : source.sql().fetch(COLUMNS, table)) {
       String name = row.get(0, String.class);
+      String[] labels = row.get(7, String[].class);
       columns.put(
           name,
           new SourceColumn(
               row.get(1, Long.class).intValue(),
               row.get(2, Long.class).intValue(),
               row.get(3, Boolean.class),
-              row.get(4, String.class)));
+              row.get(4, String.class),
+              row.get(6, String.class),
+              labels == null ? null : List.of(labels)));
       if (request.inputs().stream().anyMatch(input -> input.column().equals(name))
           || Filters.mention(request, name)) {
         layout.add(row.get(5, String.class));
@@ -188,11 +220,15 @@ record LoggedTable(
         .toList();
   }
 
-  /** Whether the changes are this table's, and not from before a rename gave it the name. */
-  boolean owns(Relation relation) {
+  /**
+   * Whether the changes are this table's. Those under another name are, if it is the table that the
+   * cursor was on. Otherwise they may be a replacement's backfill, and all rows are compared
+   * anyway.
+   */
+  boolean owns(Relation relation, Cursor from) {
     List<String> name = request.feed().table();
     return relation.oid() == root().oid()
-        ? relation.name().equals(name.get(name.size() - 1))
+        ? relation.name().equals(name.get(name.size() - 1)) || from.layout().equals(layout())
         : members.stream().anyMatch(member -> member.oid() == relation.oid());
   }
 }

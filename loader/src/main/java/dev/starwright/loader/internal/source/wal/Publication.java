@@ -9,9 +9,10 @@ import org.jooq.impl.DSL;
  *
  * @param oid 0 if there is none of that name
  * @param complete whether it publishes inserts, updates and deletes
+ * @param bySchema whether it has whole schemas
  * @param version changes when it is altered, other than by adding or dropping a table
  */
-record Publication(String name, long oid, boolean complete, String version) {
+record Publication(String name, long oid, boolean complete, boolean bySchema, String version) {
   static Publication of(Session source, String name, int serverVersion) {
     String schemas =
         serverVersion < 15
@@ -25,12 +26,16 @@ record Publication(String name, long oid, boolean complete, String version) {
             .fetchOne(
                 """
                 select cast(oid as bigint), pubinsert and pubupdate and pubdelete,
-                  concat_ws(':', xmin, {1})
+                  {1} is not null, concat_ws(':', xmin, {1})
                 from pg_catalog.pg_publication p where pubname = {0}""",
                 DSL.val(name), DSL.sql(schemas));
     return row == null
-        ? new Publication(name, 0, true, "")
+        ? new Publication(name, 0, true, false, "")
         : new Publication(
-            name, row.get(0, Long.class), row.get(1, Boolean.class), row.get(2, String.class));
+            name,
+            row.get(0, Long.class),
+            row.get(1, Boolean.class),
+            row.get(2, Boolean.class),
+            row.get(3, String.class));
   }
 }

@@ -9,7 +9,6 @@ import dev.starwright.loader.internal.source.Request;
 import dev.starwright.loader.internal.source.Scans;
 import dev.starwright.loader.internal.sql.Sql;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -95,25 +94,21 @@ final class Rereads {
     List<QueryPart> arrays = new ArrayList<>();
     List<QueryPart> values = new ArrayList<>();
     for (int part : key) {
-      String[] texts = new String[wanted.rows()];
-      Arrays.setAll(texts, row -> literal(value(row, part)));
-      arrays.add(DSL.sql("cast({0} as text[])", DSL.inline("{" + String.join(",", texts) + "}")));
-      String own = Objects.requireNonNull(table.columns().get(names.get(part))).sqlType();
+      LoggedTable.SourceColumn own = Objects.requireNonNull(table.columns().get(names.get(part)));
+      arrays.add(
+          TextArrays.of(
+              wanted.rows(), row -> own.admits(value(row, part)) ? value(row, part) : null));
       values.add(
-          DSL.sql(
-              "cast(cast({0} as {1}) as {2})",
-              Sql.field("wanted", names.get(part)),
-              DSL.sql(request.inputs().get(part).type().toString()),
-              DSL.sql(own)));
+          own.cast(
+              DSL.sql(
+                  "cast({0} as {1})",
+                  Sql.field("wanted", names.get(part)),
+                  DSL.sql(request.inputs().get(part).type().toString()))));
     }
     QueryPart columns = DSL.list(Sql.fields(names));
     return DSL.condition(
         "({0}) in (select {1} from unnest({2}) wanted ({0}))",
         columns, DSL.list(values), DSL.list(arrays));
-  }
-
-  private static String literal(@Nullable Object value) {
-    return '"' + String.valueOf(value).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
   private BadRow duplicate(int row) {

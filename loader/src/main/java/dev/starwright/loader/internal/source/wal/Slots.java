@@ -3,7 +3,9 @@ package dev.starwright.loader.internal.source.wal;
 import dev.starwright.loader.internal.source.Connectors;
 import dev.starwright.model.internal.TablePlan;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +37,14 @@ public final class Slots implements AutoCloseable {
     }
   }
 
-  /** Gives the snapshots' tables their logs. */
-  public void attach(Connectors snapshots) {
+  /** Gives the snapshots' tables their logs, given by label the cells that await filling. */
+  public void attach(Connectors snapshots, Map<String, BitSet> unfilled) {
     for (Claim claim : claims) {
       List<WalCapture> captures =
           Logs.onSource(tables, claim.source.name).stream()
               .map(table -> (WalCapture) snapshots.reading(table))
               .toList();
-      SourceLog log = new SourceLog(claim, captures);
+      SourceLog log = new SourceLog(claim, captures, unfilled);
       logs.add(log);
       captures.forEach(capture -> capture.attach(log));
     }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -31,15 +32,33 @@ final class Spool implements AutoCloseable {
   }
 
   /** A view of one change, valid until the next. */
-  static final class Change {
-    private static final Kind[] KINDS = Kind.values();
-
+  final class Change {
     int index = -1;
     byte[] bytes = new byte[0];
     private int at;
+    private long block;
 
     Kind kind() {
-      return KINDS[bytes[at + 4]];
+      if (excluded.get(index)) {
+        return Kind.GONE;
+      }
+      return unsettled.get(index) ? Kind.UNKNOWN : KINDS[bytes[at + 4]];
+    }
+
+    /** Its place, for {@link Spool#row}. */
+    long address() {
+      return block + at;
+    }
+
+    /** Which of its cells are omitted. */
+    BitSet omitted(int width) {
+      BitSet omitted = new BitSet();
+      for (int cell = 0, next = cells(); cell < width; cell++) {
+        int length = Bytes.getInt(bytes, next);
+        omitted.set(cell, length < -1);
+        next += 4 + Math.max(0, length);
+      }
+      return omitted;
     }
 
     /** Whether no row had the key just before. */
@@ -107,12 +126,20 @@ final class Spool implements AutoCloseable {
     }
   }
 
+  private static final Kind[] KINDS = Kind.values();
   private static final int HEADER = 30;
   private static final int BLOCK = 1 << 20;
+
+  /** The changes whose row does not match the table's filter, which count as deletes. */
+  final BitSet excluded = new BitSet();
+
+  /** The changes that turned out to be of no use, and count as unknown. */
+  final BitSet unsettled = new BitSet();
 
   private final List<Integer> blocks = new ArrayList<>();
   private ByteBuffer tail = ByteBuffer.allocate(4096);
   private @Nullable FileChannel file;
+  private long spilled;
   private int size;
   private int inserts;
 
@@ -158,6 +185,7 @@ final class Spool implements AutoCloseable {
                 StandardOpenOption.DELETE_ON_CLOSE);
       }
       blocks.add(tail.position());
+      spilled += tail.position();
       for (tail.flip(); tail.hasRemaining(); ) {
         file.write(tail);
       }
@@ -169,17 +197,36 @@ final class Spool implements AutoCloseable {
 
   void forEach(Consumer<Change> action) {
     Change change = new Change();
-    long offset = 0;
     for (int length : blocks) {
       if (change.bytes.length < length) {
         change.bytes = new byte[Math.max(BLOCK, length)];
       }
-      read(ByteBuffer.wrap(change.bytes, 0, length), offset);
+      read(ByteBuffer.wrap(change.bytes, 0, length), change.block);
       visit(change, length, action);
-      offset += length;
+      change.block += length;
     }
     change.bytes = tail.array();
     visit(change, tail.position(), action);
+  }
+
+  /** The cells of the change at an address, each as {@link Chunk#getCell} gives it. */
+  List<byte @Nullable []> row(long address, int width) {
+    Chunk row = new Chunk(width);
+    row.beginRow();
+    if (address >= spilled) {
+      row.addEncoded(tail.array(), (int) (address - spilled) + HEADER, width);
+    } else {
+      ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+      read(length, address);
+      ByteBuffer change = ByteBuffer.allocate(length.getInt(0));
+      read(change, address);
+      row.addEncoded(change.array(), HEADER, width);
+    }
+    List<byte @Nullable []> cells = new ArrayList<>();
+    for (int cell = 0; cell < width; cell++) {
+      cells.add(row.getCell(0, cell));
+    }
+    return cells;
   }
 
   private void read(ByteBuffer block, long offset) {

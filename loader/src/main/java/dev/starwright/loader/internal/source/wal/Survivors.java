@@ -4,6 +4,7 @@ import dev.starwright.loader.internal.source.Request;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the changes of a spool that count. Within a transaction only a key's last write does. A
@@ -26,6 +27,11 @@ final class Survivors {
   /** The last change of each key that existed before its first. */
   final BitSet ofOldKey = new BitSet();
 
+  /** The dropped changes that a kept one takes omitted cells from, by its index. */
+  final Map<Integer, Donor> donors = new HashMap<>();
+
+  private final int width;
+  private long roomForDonors;
   private final boolean everyVersion;
   private final boolean uniqueKey;
 
@@ -36,8 +42,12 @@ final class Survivors {
     long commitLsn;
     boolean existed;
 
-    /** Whether the change before the last one is kept, for omitted cells to be taken from. */
+    /** Whether the last change's omitted cells are in the donors, or else in the warehouse. */
     boolean based = true;
+
+    long address;
+    @Nullable BitSet omitted;
+    @Nullable Donor donor;
 
     int lastValues = -1;
 
@@ -50,6 +60,8 @@ final class Survivors {
   Survivors(Spool spool, Request request, boolean uniqueKey, boolean hasGaps, long keysInMemory) {
     this.everyVersion = request.dated();
     this.uniqueKey = uniqueKey;
+    this.width = request.inputs().size();
+    this.roomForDonors = keysInMemory;
     boolean followsInserts = hasGaps || !uniqueKey;
     int followed = spool.size() - (followsInserts ? 0 : spool.inserts());
     int shares = (int) ((followed + keysInMemory - 1) / keysInMemory);
@@ -83,14 +95,22 @@ final class Survivors {
   }
 
   private void extend(Trail trail, Spool.Change next) {
+    BitSet omitted = next.kind() == Spool.Kind.PARTIAL ? next.omitted(width) : null;
     if (trail.last < 0) {
       trail.existed = !next.isInsert();
+    } else if (trail.kind == Spool.Kind.GONE && next.kind() == Spool.Kind.GONE) {
+      // A write to a row that has left the filter does not delete it again.
+      dropped.set(next.index);
+      return;
     } else {
       boolean counts = trail.commitLsn != next.commitLsn() && trail.isUsable();
       if (!counts || !everyVersion) {
         dropped.set(trail.last);
       }
-      trail.based = counts;
+      if (counts) {
+        keepDonors(trail);
+      }
+      trail.based = counts || (omitted != null && handOn(trail, omitted));
       if (counts && trail.kind == Spool.Kind.WHOLE) {
         trail.lastValues = trail.last;
       }
@@ -98,6 +118,33 @@ final class Survivors {
     trail.last = next.index;
     trail.kind = next.kind();
     trail.commitLsn = next.commitLsn();
+    trail.address = next.address();
+    trail.omitted = omitted;
+    trail.donor = omitted == null ? null : trail.donor;
+  }
+
+  /** Whether the cells that the next change omits can be had, though the last one is dropped. */
+  private boolean handOn(Trail trail, BitSet omittedNext) {
+    if (!trail.isUsable() || trail.kind == Spool.Kind.GONE) {
+      return false;
+    }
+    BitSet omitted = trail.omitted;
+    if (omitted != null && omittedNext.stream().allMatch(omitted::get)) {
+      return true;
+    }
+    if (roomForDonors == 0) {
+      return false;
+    }
+    roomForDonors--;
+    trail.donor = new Donor(trail.address, trail.donor);
+    return true;
+  }
+
+  private void keepDonors(Trail trail) {
+    if (trail.donor != null) {
+      donors.put(trail.last, trail.donor);
+      trail.donor = null;
+    }
   }
 
   private void finish(Trail trail) {
@@ -106,7 +153,9 @@ final class Survivors {
       dropped.clear(trail.lastValues);
     }
     boolean known = uniqueKey && trail.isUsable();
-    if (!known) {
+    if (known) {
+      keepDonors(trail);
+    } else {
       doubtful.set(trail.last);
     }
     if (trail.existed) {

@@ -304,12 +304,13 @@ class WalChangesTest extends WalScenario {
   @Test
   void rowsThatAgeOutAreNoDeletes() {
     openShop();
-    commit("update sales set sold_at = now() where id = 3");
+    commit(
+        "update sales set sold_at = now() where id = 3", "insert into sales values (4, 1, now())");
     DatabaseRows rows = logged("sales").retains("sold_at", Period.ofDays(30));
     Dimension orders =
         dimension("order").from(rows).naturalKey(bigint("id")).type1(instant("sold_at"));
     start(orders, Shop.sales(rows, CUSTOMER, OnDelete.REMOVE));
-    commit("delete from sales");
+    commit("delete from sales where id < 4");
 
     LoadReport report = load();
 

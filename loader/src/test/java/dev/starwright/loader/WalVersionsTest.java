@@ -175,6 +175,30 @@ class WalVersionsTest extends WalScenario {
   }
 
   @Test
+  void rowsThatPassThroughTheFilterAreNoMassDeleteButThoseThatLeaveItAre() {
+    openShop();
+    commit(
+        "insert into customers select i, 'N', 'X' from generate_series(10, 20) i",
+        "insert into sales select i, 1, t(3), 0 from generate_series(10, 20) i");
+    start(
+        Shop.sales(
+            logged("sales").where("amount > 0"),
+            Shop.customer(logged("customers").where("city <> 'X'")),
+            OnDelete.MARK));
+    String set =
+        "update customers set city = '%s' where %s; update sales set amount = %s where %2$s";
+    commit(set.formatted("B", "id >= 10", 1), set.formatted("X", "id >= 10", 0));
+
+    LoadReport report = load();
+
+    assertThat(counts(report.table("dim_customer"))).isEqualTo("new=11 deleted=11");
+    assertThat(counts(report.table("fact_sales"))).isEqualTo("new=11 deleted=11");
+
+    commit(set.formatted("B", "id < 10", 2), set.formatted("X", "id < 10", 0));
+    assertThat(refusedLoad()).hasMessageContainingAll("3 of its 3", "--allow-mass-delete");
+  }
+
+  @Test
   void factIsMarkedWhenItFirstLeftTheFilter() {
     openShop();
     start(Shop.sales(logged("sales").where("amount > 0.5"), CUSTOMER, OnDelete.MARK));

@@ -195,6 +195,7 @@ final class StarLoad {
   private Outcome load(Applier applier, ReadAhead reader) {
     TableLoad table = applier.table();
     listener.progress(table.tally.table, table.tally.read);
+    long heldBefore = table.state.held;
     Outcome outcome =
         reader.drain(
             chunk -> {
@@ -212,8 +213,12 @@ final class StarLoad {
       throw badRows(table);
     }
     table.state.position = outcome.position();
-    if (outcome.replay() != null) {
-      table.tally.fleeting = Math.max(0, table.tally.deleted - outcome.replay().lost());
+    Outcome.Replay replay = outcome.replay();
+    if (replay != null) {
+      // What the table has shrunk by is lost in any case.
+      long replaced = table.tally.deleted - Math.max(0, heldBefore - table.state.held);
+      long passing = Math.max(0, Math.min(replay.passing(), replaced));
+      table.tally.fleeting = Math.max(passing, table.tally.deleted - replay.lost());
     }
     return outcome;
   }

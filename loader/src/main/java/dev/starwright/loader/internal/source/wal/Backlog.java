@@ -78,7 +78,8 @@ final class Backlog implements AutoCloseable {
         });
     rereads.flush();
     out.flush();
-    return new Outcome.Replay(out.lost, hasGaps);
+    long passing = table.request().feed().conditions().isEmpty() ? 0 : survivors.passing;
+    return new Outcome.Replay(out.lost, passing, hasGaps);
   }
 
   @Override

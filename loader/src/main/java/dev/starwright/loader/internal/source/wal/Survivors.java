@@ -30,6 +30,9 @@ final class Survivors {
   /** The dropped changes that a kept one takes omitted cells from, by its index. */
   final Map<Integer, Donor> donors = new HashMap<>();
 
+  /** The keys that had values at some commit, and may be gone at the end. */
+  long passing;
+
   private final int width;
   private long roomForDonors;
   private final boolean everyVersion;
@@ -151,6 +154,9 @@ final class Survivors {
     boolean gone = trail.kind == Spool.Kind.GONE;
     if (gone && trail.lastValues >= 0) {
       dropped.clear(trail.lastValues);
+    }
+    if (trail.lastValues >= 0 && (gone || trail.kind == Spool.Kind.UNKNOWN)) {
+      passing++;
     }
     boolean known = uniqueKey && trail.isUsable();
     if (known) {

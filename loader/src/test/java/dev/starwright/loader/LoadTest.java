@@ -169,6 +169,21 @@ class LoadTest extends Scenario {
   }
 
   @Test
+  void pooledConnectionsThatDiedAMomentAgoAreReplaced() {
+    warehouse =
+        Warehouse.of(() -> starOf(CUSTOMER), target.url()).source("shop", source.url()).open();
+    warehouse.migrate();
+    warehouse.load();
+    warehouse.load();
+    source.execute(
+        """
+        update customers set city = 'B' where id = 1;
+        select pg_terminate_backend(pid, 5000) from pg_stat_activity
+        where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()""");
+    assertThat(counts(warehouse.load().table("dim_customer"))).isEqualTo("versioned=1");
+  }
+
+  @Test
   void unmigratedWarehouseIsRefused() {
     assertThatThrownBy(builder().open()::load)
         .isInstanceOf(LoadException.class)

@@ -12,7 +12,9 @@ import dev.starwright.loader.internal.chunk.Chunk;
 import dev.starwright.loader.internal.chunk.Micros;
 import dev.starwright.loader.internal.chunk.Wire;
 import dev.starwright.loader.internal.sql.Session;
+import dev.starwright.loader.internal.sql.Sql;
 import dev.starwright.loader.internal.sql.Target;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,13 @@ final class TableState {
 
   /** The attributes to fill in place. */
   List<String> unfilled = List.of();
+
+  private @Nullable String storedPosition;
+  private long storedNewest;
+
+  private boolean isWhereItWas() {
+    return storedPosition != null && storedPosition.equals(position) && storedNewest == newest;
+  }
 
   /** A migration that drops the position, or marks one in a log, may have changed the rows. */
   boolean needsRecount() {
@@ -55,6 +64,8 @@ final class TableState {
       state.position = (String) Wire.TEXT.decode(rows, row, 1);
       state.held = rows.getLong(row, 2);
       state.newest = rows.getLong(row, 3);
+      state.storedPosition = state.position;
+      state.storedNewest = state.newest;
       state.unfilled = String.valueOf(Wire.TEXT.decode(rows, row, 4)).lines().toList();
       states.put(String.valueOf(Wire.TEXT.decode(rows, row, 0)), state);
     }
@@ -64,7 +75,13 @@ final class TableState {
   static void saveAll(Session session, List<TableLoad> tables) {
     Target target = Target.of(POSITIONS, TABLE_NAME, POSITION, HELD, NEWEST, LOADED_AT);
     Chunk rows = target.newChunk();
+    List<String> moved = new ArrayList<>();
     for (TableLoad table : tables) {
+      if (table.state.isWhereItWas()) {
+        saveAllButPosition(session, table);
+        continue;
+      }
+      moved.add(table.tally.table);
       rows.beginRow();
       rows.addText(table.tally.table);
       rows.addText(table.state.position);
@@ -73,8 +90,19 @@ final class TableState {
       rows.addLong(table.run.startedAt());
       rows.endRow();
     }
-    List<String> names = tables.stream().map(table -> table.tally.table).toList();
-    session.sql().deleteFrom(POSITIONS).where(TABLE_NAME.in(names)).execute();
+    session.sql().deleteFrom(POSITIONS).where(TABLE_NAME.in(moved)).execute();
     session.write(target, rows);
+  }
+
+  /** Digests can be megabytes, which an idle follower must not write again every second. */
+  private static void saveAllButPosition(Session session, TableLoad table) {
+    session
+        .sql()
+        .execute(
+            "update {0} set (held, loaded_at, unfilled) = ({1}, {2}, default) where {3}",
+            POSITIONS,
+            DSL.val(table.state.held),
+            Sql.instant(table.run.startedAt()),
+            TABLE_NAME.eq(table.tally.table));
   }
 }

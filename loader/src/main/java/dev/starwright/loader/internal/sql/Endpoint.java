@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A database to connect to: through the caller's data source, or a pool of our own. */
 public final class Endpoint implements AutoCloseable {
@@ -69,7 +70,7 @@ public final class Endpoint implements AutoCloseable {
 
   public Connection connect() {
     try {
-      return driverUrl == null ? dataSource().getConnection() : driverUrl.connect();
+      return driverUrl == null ? liveConnection() : driverUrl.connect();
     } catch (SQLException | RuntimeException e) {
       throw new StarwrightException(
           "Cannot connect to " + name + ": " + Sql.explain(e) + " " + wayOut(Sql.state(e)), e);
@@ -79,6 +80,22 @@ public final class Endpoint implements AutoCloseable {
   /** The driver's failure, made fit to be shown. */
   public SQLException withoutSecrets(SQLException failure) {
     return driverUrl == null ? failure : driverUrl.masked(failure);
+  }
+
+  /** A pool does not test a connection that was used a moment ago, and may lend a dead one. */
+  private Connection liveConnection() throws SQLException {
+    for (int dead = 0; ; dead++) {
+      Connection connection = dataSource().getConnection();
+      if (dead == POOL_SIZE || connection.isValid(TIMEOUT_MILLIS / 1000)) {
+        return connection;
+      }
+      try (connection) {
+        // Using it fails, which is what makes a pool drop it.
+        connection.createStatement().close();
+      } catch (SQLException expected) {
+        LoggerFactory.getLogger(Endpoint.class).debug("Dropped a dead connection to {}", name);
+      }
+    }
   }
 
   private static String wayOut(String state) {

@@ -37,7 +37,6 @@ record LoggedTable(
    *
    * @param name quoted and qualified
    * @param identity the columns that the log has of a deleted row; null for all
-   * @param index one that could be the identity, and has the declared key
    * @param published how it is in the publication: absent, whole or filtered
    */
   record Member(
@@ -47,7 +46,6 @@ record LoggedTable(
       boolean durable,
       boolean readable,
       @Nullable List<String> identity,
-      @Nullable String index,
       String published) {
 
     boolean hasRows() {
@@ -110,9 +108,6 @@ record LoggedTable(
           (select columns from indexes where indrelid = c.oid
             and case relreplident when 'd' then indisprimary when 'i' then indisreplident end),
           cast(array[] as text[])) end as identity,
-        (select quote_ident(relname) from indexes join pg_catalog.pg_class i on i.oid = indexrelid
-          where indrelid = c.oid and not_null and columns @> {1}
-          order by cardinality(columns), 1 limit 1) as index,
         (select min(cast(indexrelid as bigint)) from indexes
           where indrelid = c.oid and columns <@ {1}) as unique_index,
         case when p.tablename is null then 'absent' when filter is null then 'whole'
@@ -200,7 +195,6 @@ record LoggedTable(
         row.get("durable", Boolean.class),
         row.get("readable", Boolean.class),
         identity == null ? null : List.of(identity),
-        row.get("index", String.class),
         row.get("published", String.class));
   }
 

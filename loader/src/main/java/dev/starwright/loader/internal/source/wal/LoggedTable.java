@@ -92,7 +92,7 @@ record LoggedTable(
         from pg_catalog.pg_inherits i join family on inhparent = family.oid),
       indexes as (
         select indrelid, indexrelid, indisprimary, indisreplident,
-          array_agg(cast(attname as text)) as columns, bool_and(attnotnull) as not_null
+          array_agg(cast(attname as text)) as columns
         from family join pg_catalog.pg_index on indrelid = family.oid
         cross join generate_series(0, indnkeyatts - 1) part
         join pg_catalog.pg_attribute on attrelid = indrelid and attnum = indkey[part]

@@ -114,7 +114,10 @@ final class LayoutRules {
           case TYPE1 -> "Type 1 (every version shows the newest value)";
           case TYPE2 -> "Type 2 (a change opens a version)";
           case MEASURE -> "A measure";
-          case PLAIN -> "An attribute";
+          case PLAIN ->
+              table instanceof FactPlan fact && column.name().equals(fact.occurredAt())
+                  ? "When the fact occurred"
+                  : "An attribute";
         };
     String comment =
         requireNonNullElse(

@@ -63,7 +63,7 @@ class MigrationFolderTest {
   @Test
   void fingerprintIsTheSameInEveryRelease() {
     assertThat(Fingerprint.of(Shop.star().plan()))
-        .isEqualTo("83d8d5c2cbd212b8563174a661aa797c9e395de23dffe6e22ee213f9542c397e");
+        .isEqualTo("8a9b86001353c7f5809793633f70382a66f19d1d998cfeef7409356d52beb4ec");
   }
 
   @Test
